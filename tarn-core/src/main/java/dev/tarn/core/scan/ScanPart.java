@@ -1,0 +1,40 @@
+package dev.tarn.core.scan;
+
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Some of a scan's rows, described so that a query engine can read them itself. */
+public sealed interface ScanPart {
+  /** How many rows the part gives. */
+  long rowCount();
+
+  /**
+   * Rows of a local Parquet file. Columns are found by field id, and one that the file lacks reads
+   * as its default.
+   *
+   * @param fileRows how many rows the file holds
+   * @param deleted the positions to leave out; never changed once it is part of a scan
+   */
+  record ParquetFile(Path path, long fileRows, RoaringBitmap deleted) implements ScanPart {
+    /** Just the rows at the given positions. */
+    public static ParquetFile only(Path path, long fileRows, RoaringBitmap positions) {
+      return new ParquetFile(path, fileRows, RoaringBitmap.flip(positions, 0L, fileRows));
+    }
+
+    @Override
+    public long rowCount() {
+      return fileRows - deleted.getLongCardinality();
+    }
+  }
+
+  /**
+   * Rows that arrive as Arrow batches. Columns are found by name.
+   *
+   * @param identity equal only for parts with the same rows and columns, so that a reader may keep
+   *     a copy
+   * @param open starts a new pass over the rows; the caller closes the reader
+   */
+  record Batches(long rowCount, Object identity, Supplier<ArrowReader> open) implements ScanPart {}
+}

@@ -1,0 +1,43 @@
+package dev.tarn.core.store;
+
+import dev.tarn.core.table.TableDefinition;
+import dev.tarn.core.table.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A handle on a table. Safe for many threads. */
+public interface Table {
+  TableName name();
+
+  /** Differs from that of any earlier table of the same name. */
+  String id();
+
+  /** The latest definition. */
+  TableDefinition definition();
+
+  /** The latest version that any process has committed. Cheap when nothing has changed. */
+  TableVersion current();
+
+  /** Empty if there never was such a version, or it is no longer kept. */
+  Optional<TableVersion> at(long version);
+
+  /** The versions that {@link #at} can open, oldest first. */
+  List<VersionInfo> history();
+
+  /**
+   * Becomes the table's only writer. Waits a while for another one to finish, then fails and says
+   * who holds the table.
+   */
+  TableWriter writer();
+
+  /**
+   * Durably keeps these versions, and the changes since them, for an owner. Replaces the owner's
+   * earlier pins; an empty set releases them.
+   */
+  void pin(String owner, Set<Long> versions);
+
+  /** An entry of a table's history. */
+  record VersionInfo(long version, Instant committedAt, String operation) {}
+}

@@ -1,0 +1,24 @@
+package dev.tarn.core.table;
+
+import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.Values;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of a table.
+ *
+ * @param id stays the same through renames and is never reused; data files know columns by it
+ * @param defaultValue taken by a new row that lacks the column, and by rows stored before the
+ *     column was added; in the form that {@link Values} describes
+ */
+public record Column(
+    int id, String name, DataType type, boolean nullable, @Nullable Object defaultValue) {
+
+  public static Column optional(int id, String name, DataType type) {
+    return new Column(id, name, type, true, null);
+  }
+
+  public static Column required(int id, String name, DataType type) {
+    return new Column(id, name, type, false, null);
+  }
+}

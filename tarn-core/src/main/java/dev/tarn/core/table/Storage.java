@@ -1,0 +1,7 @@
+package dev.tarn.core.table;
+
+/** The store that a table's DDL names. */
+public enum Storage {
+  ICEBERG,
+  KUDU
+}
