@@ -39,6 +39,7 @@
     <arrow.version>18.3.0</arrow.version>
     <hadoop.version>3.4.1</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <jline.version>4.6.0</jline.version>
   </properties>
 
   <dependencyManagement>
@@ -168,6 +169,16 @@
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>2.0.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-reader</artifactId>
+        <version>${jline.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-terminal-jni</artifactId>
+        <version>${jline.version}</version>
       </dependency>
       <dependency>
         <groupId>org.jspecify</groupId>

@@ -1,0 +1,86 @@
+package dev.tarn.cli;
+
+import dev.tarn.cli.command.CommandContext;
+import dev.tarn.cli.command.ExitStatus;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code tarn} command. */
+@Command(
+    name = "tarn",
+    description = "A live analytical copy of operational data, with views that answer exactly.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    scope = ScopeType.INHERIT,
+    sortOptions = false,
+    usageHelpWidth = 100)
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    // With a configuration class that does nothing, java.util.logging has nowhere to write.
+    System.setProperty("java.util.logging.config.class", Object.class.getName());
+    // Unlike System.out, this stream reports a closed pipe or a full disk.
+    FileOutputStream out = new FileOutputStream(FileDescriptor.out);
+    System.exit(run(new CommandContext(System.in, out, System.err, System.getenv()), arguments));
+  }
+
+  /** Runs one command and returns its exit status. */
+  public static int run(CommandContext context, String... arguments) {
+    try {
+      return commandLine(context).execute(arguments);
+    } catch (VirtualMachineError | LinkageError | AssertionError failure) {
+      context.report(failure);
+      return ExitStatus.FAILED;
+    } finally {
+      context.out().flush();
+      context.err().flush();
+    }
+  }
+
+  private static CommandLine commandLine(CommandContext context) {
+    return new CommandLine(new Main())
+        .addMixin("context", context)
+        .setOut(context.out())
+        .setErr(context.err())
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((problem, arguments) -> wrongUsage(problem))
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> {
+              context.report(failure);
+              return ExitStatus.FAILED;
+            });
+  }
+
+  private static int wrongUsage(ParameterException problem) {
+    CommandSpec command = problem.getCommandLine().getCommandSpec();
+    PrintWriter err = problem.getCommandLine().getErr();
+    if (command.parent() == null
+        && command.commandLine().getParseResult().originalArgs().isEmpty()) {
+      command.commandLine().usage(err);
+    } else {
+      err.println(problem.getMessage());
+      UnmatchedArgumentException.printSuggestions(problem, err);
+      err.println("See '" + command.qualifiedName() + " --help'.");
+    }
+    return ExitStatus.WRONG_USAGE;
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"tarn " + Objects.requireNonNullElse(version, "(not packaged)")};
+    }
+  }
+}

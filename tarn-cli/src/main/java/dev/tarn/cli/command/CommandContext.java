@@ -1,0 +1,112 @@
+package dev.tarn.cli.command;
+
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** What every command is given: the standard streams, in UTF-8, and the options that all share. */
+public final class CommandContext {
+  private final InputStream in;
+  private final OutputStream rawOut;
+  private final PrintWriter out;
+  private final PrintWriter err;
+  private final Map<String, String> environment;
+
+  @Option(
+      names = {"-w", "--warehouse"},
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      description = "The warehouse folder. Default: TARN_WAREHOUSE, or ./warehouse.")
+  private @Nullable Path warehouse;
+
+  @Option(
+      names = "--verbose",
+      scope = ScopeType.INHERIT,
+      description = "Print a stack trace with an error.")
+  private boolean verbose;
+
+  public CommandContext(
+      InputStream in, OutputStream out, OutputStream err, Map<String, String> environment) {
+    this.in = in;
+    this.rawOut = out;
+    this.out = new PrintWriter(out, true, StandardCharsets.UTF_8);
+    this.err = new PrintWriter(err, true, StandardCharsets.UTF_8);
+    this.environment = environment;
+  }
+
+  public InputStream in() {
+    return in;
+  }
+
+  public PrintWriter out() {
+    return out;
+  }
+
+  /** Standard output for bulk results: unbuffered, and failed writes throw. */
+  public OutputStream rawOut() {
+    return rawOut;
+  }
+
+  /** For notices, progress and errors. */
+  public PrintWriter err() {
+    return err;
+  }
+
+  /** An environment variable, unless it is unset or empty. */
+  public Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
+  }
+
+  /** The folder given with {@code --warehouse}. */
+  public Optional<Path> warehouseOption() {
+    return Optional.ofNullable(warehouse);
+  }
+
+  public Path warehouse() {
+    return warehouseOption()
+        .orElseGet(() -> Path.of(variable("TARN_WAREHOUSE").orElse("warehouse")));
+  }
+
+  /** Tells the user about a failure. One that a command throws is reported for it. */
+  public void report(Throwable failure) {
+    TarnException error = readable(failure);
+    err.println("Error [" + error.code() + "]: " + error.getMessage());
+    if (verbose) {
+      failure.printStackTrace(err);
+    }
+  }
+
+  private static TarnException readable(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof TarnException known) {
+        return known;
+      }
+      if (cause instanceof OutOfMemoryError) {
+        return new TarnException(
+            ErrorCode.OUT_OF_MEMORY,
+            "Tarn ran out of memory (%s): give it more, as with TARN_JAVA_OPTS=-Xmx8g",
+            cause.getMessage());
+      }
+      if (cause instanceof IOException) {
+        return new TarnException(
+            ErrorCode.STORAGE_FAILED,
+            "A read or write failed (%s): check the path, its permissions and the free space",
+            cause);
+      }
+    }
+    return new TarnException(
+        ErrorCode.INTERNAL,
+        "%s. This is a fault in Tarn: please report it, with the output of --verbose",
+        failure);
+  }
+}
