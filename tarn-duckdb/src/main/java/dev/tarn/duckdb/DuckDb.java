@@ -1,0 +1,97 @@
+package dev.tarn.duckdb;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.UUID;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** An in-memory DuckDB instance, started on first use. Safe for many threads. */
+public final class DuckDb implements AutoCloseable {
+  private final Path tempDirectory;
+  private final BatchCopies batchCopies = new BatchCopies(this);
+  private @Nullable DuckDBConnection root;
+  private @Nullable DuckDb planning;
+  private boolean closed;
+
+  private DuckDb(Path tempDirectory) {
+    this.tempDirectory = tempDirectory;
+  }
+
+  /**
+   * Returns an instance that spills large queries to a folder of its own inside {@code
+   * tempDirectory}.
+   */
+  public static DuckDb open(Path tempDirectory) {
+    return new DuckDb(tempDirectory);
+  }
+
+  /** A second instance, for planning: the optimizers that it turns off are a global setting. */
+  public synchronized DuckDb planning() {
+    if (planning == null) {
+      planning = new DuckDb(tempDirectory);
+    }
+    return planning;
+  }
+
+  public DuckConnection connect() {
+    DuckConnection connection = new DuckConnection(duplicate(), batchCopies);
+    connection.execute(
+        "SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET parquet_metadata_cache = true");
+    return connection;
+  }
+
+  synchronized DuckDBConnection duplicate() {
+    if (closed) {
+      throw new IllegalStateException("DuckDB is closed");
+    }
+    try {
+      if (root == null) {
+        root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings());
+      }
+      return root.duplicate();
+    } catch (SQLException e) {
+      throw DuckErrors.translate(e);
+    }
+  }
+
+  private Properties settings() {
+    Properties settings = new Properties();
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
+    settings.setProperty("allow_community_extensions", "false");
+    settings.setProperty("temp_directory", spillDirectory().toString());
+    settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+    return settings;
+  }
+
+  // DuckDB makes only the last folder of the path, and instances must not share one.
+  private Path spillDirectory() {
+    Path parent;
+    try {
+      parent = Files.createDirectories(tempDirectory);
+    } catch (IOException readOnly) {
+      parent = Path.of(System.getProperty("java.io.tmpdir"));
+    }
+    return parent.toAbsolutePath().resolve("spill-" + UUID.randomUUID());
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (planning != null) {
+      planning.close();
+    }
+    try {
+      if (root != null) {
+        root.close();
+      }
+    } catch (SQLException e) {
+      throw DuckErrors.translate(e);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.tarn.duckdb;
+
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns DuckDB's failures into Tarn's. */
+public final class DuckErrors {
+  private static final Pattern CLASSED =
+      Pattern.compile("([A-Za-z ]{1,24}) Error: (.*)", Pattern.DOTALL);
+
+  private DuckErrors() {}
+
+  static TarnException translate(Exception failure) {
+    return translate(String.valueOf(failure.getMessage()), failure);
+  }
+
+  static TarnException translate(String message, Exception cause) {
+    Matcher classed = CLASSED.matcher(message);
+    if (!classed.find()) {
+      return new TarnException(ErrorCode.QUERY_FAILED, cause, "%s", message.strip());
+    }
+    ErrorCode code =
+        switch (classed.group(1).strip()) {
+          case "Parser", "Syntax" -> ErrorCode.SYNTAX_ERROR;
+          case "Binder", "Catalog" -> ErrorCode.INVALID_QUERY;
+          case "Conversion" -> ErrorCode.INVALID_VALUE;
+          case "Out of Range" -> ErrorCode.VALUE_OUT_OF_RANGE;
+          case "INTERRUPT" -> ErrorCode.CANCELLED;
+          case "IO" -> ErrorCode.STORAGE_FAILED;
+          case "Not implemented" -> ErrorCode.NOT_SUPPORTED;
+          case "INTERNAL", "FATAL" -> ErrorCode.INTERNAL;
+          default -> ErrorCode.QUERY_FAILED;
+        };
+    return new TarnException(code, cause, "%s", classed.group(2).strip());
+  }
+
+  static TarnException cancelled() {
+    return new TarnException(ErrorCode.CANCELLED, "The statement was cancelled");
+  }
+
+  /** Drops the quoted line of SQL from a failure of a query that the user did not write. */
+  public static TarnException withoutExcerpt(TarnException failure) {
+    int excerpt = failure.getMessage().indexOf("\n\nLINE ");
+    return excerpt < 0
+        ? failure
+        : new TarnException(
+            failure.code(), failure, "%s", failure.getMessage().substring(0, excerpt));
+  }
+}
