@@ -1,0 +1,24 @@
+package dev.tarn.engine.parse;
+
+import com.google.errorprone.annotations.FormatMethod;
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import java.util.Locale;
+import org.antlr.v4.runtime.Token;
+
+/** A fault that the parser can point at. */
+final class StatementFault extends RuntimeException {
+  private final ErrorCode code;
+  private final Position position;
+
+  @FormatMethod
+  StatementFault(ErrorCode code, Token token, String format, Object... arguments) {
+    super(String.format(Locale.ROOT, format, arguments));
+    this.code = code;
+    this.position = Position.of(token);
+  }
+
+  TarnException toError() {
+    return position.locate(new TarnException(code, this, "%s", getMessage()));
+  }
+}
