@@ -2,6 +2,7 @@ package dev.tarn.duckdb;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -38,6 +39,15 @@ public final class DuckErrors {
 
   static TarnException cancelled() {
     return new TarnException(ErrorCode.CANCELLED, "The statement was cancelled");
+  }
+
+  /**
+   * Whether a query failed on what the rows hold, as with a bad cast, an overflow or a division by
+   * zero.
+   */
+  public static boolean isAboutValues(TarnException failure) {
+    return Set.of(ErrorCode.INVALID_VALUE, ErrorCode.VALUE_OUT_OF_RANGE, ErrorCode.QUERY_FAILED)
+        .contains(failure.code());
   }
 
   /** Drops the quoted line of SQL from a failure of a query that the user did not write. */

@@ -7,9 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression. Two are equal when they have the same structure. */
 public sealed interface Expr {
-  Literal NULL = new Literal(Literal.Kind.NULL, "NULL");
-  Literal ONE = Literal.of(1);
-
   default List<Expr> children() {
     return List.of();
   }
@@ -59,6 +56,9 @@ public sealed interface Expr {
 
   /** A constant. The text of a string has no quotes. */
   record Literal(Kind kind, String text) implements Expr {
+    public static final Literal NULL = new Literal(Kind.NULL, "NULL");
+    public static final Literal ONE = of(1);
+
     public static Literal of(long number) {
       return new Literal(Kind.INTEGER, Long.toString(number));
     }
@@ -78,8 +78,8 @@ public sealed interface Expr {
   }
 
   /**
-   * A function, named in lower case, or an operator: a symbol, or upper-case words. {@code CASE} has
-   * a condition and a result for each branch, then the result for none.
+   * A function, named in lower case, or an operator: a symbol, or upper-case words. {@code CASE}
+   * has a condition and a result for each branch, then the result for none.
    */
   record Call(String name, List<Expr> children) implements Expr {
     public static Call of(String name, Expr... children) {
@@ -109,7 +109,7 @@ public sealed interface Expr {
     }
   }
 
-  /** An aggregate of one argument. {@code count(*)} counts {@link #ONE}. */
+  /** An aggregate of one argument. {@code count(*)} counts {@link Literal#ONE}. */
   record Aggregate(String name, boolean distinct, Expr argument, @Nullable Expr filter)
       implements Expr {
     @Override
@@ -119,7 +119,8 @@ public sealed interface Expr {
 
     @Override
     public Expr withChildren(List<Expr> children) {
-      return new Aggregate(name, distinct, children.get(0), filter == null ? null : children.get(1));
+      return new Aggregate(
+          name, distinct, children.get(0), filter == null ? null : children.get(1));
     }
   }
 

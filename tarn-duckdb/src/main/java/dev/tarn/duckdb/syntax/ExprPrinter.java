@@ -20,14 +20,44 @@ import java.util.Set;
 final class ExprPrinter {
   private static final Set<String> INFIX =
       Set.of(
-          "+", "-", "*", "/", "//", "%", "||", "=", "<>", "<", "<=", ">", ">=", "AND", "OR",
-          "IS DISTINCT FROM", "IS NOT DISTINCT FROM");
+          "+",
+          "-",
+          "*",
+          "/",
+          "//",
+          "%",
+          "||",
+          "=",
+          "<>",
+          "<",
+          "<=",
+          ">",
+          ">=",
+          "AND",
+          "OR",
+          "IS DISTINCT FROM",
+          "IS NOT DISTINCT FROM");
 
   // Any other name is quoted, in case the grammar treats it specially, as it does trim.
   private static final Set<String> BARE_FUNCTIONS =
       Set.of(
-          "COALESCE", "GROUPING", "date_trunc", "time_bucket", "strftime", "year", "quarter",
-          "month", "week", "day", "hour", "minute", "lower", "upper", "round", "floor", "abs");
+          "COALESCE",
+          "GROUPING",
+          "date_trunc",
+          "time_bucket",
+          "strftime",
+          "year",
+          "quarter",
+          "month",
+          "week",
+          "day",
+          "hour",
+          "minute",
+          "lower",
+          "upper",
+          "round",
+          "floor",
+          "abs");
 
   private ExprPrinter() {}
 
@@ -71,7 +101,7 @@ final class ExprPrinter {
     boolean countsRows =
         aggregate.name().equals("count")
             && !aggregate.distinct()
-            && aggregate.argument().equals(Expr.ONE);
+            && aggregate.argument().equals(Literal.ONE);
     return aggregate.name()
         + (aggregate.distinct() ? "(DISTINCT " : "(")
         + (countsRows ? "*" : aggregate.argument().sql())

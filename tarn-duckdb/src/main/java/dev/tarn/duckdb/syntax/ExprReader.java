@@ -98,7 +98,9 @@ final class ExprReader {
       }
       default ->
           throw new NotUnderstood(
-              "it has a " + Names.fold(node.get("class").asText()).replace('_', ' ') + " expression");
+              "it has a "
+                  + Names.fold(node.get("class").asText()).replace('_', ' ')
+                  + " expression");
     };
   }
 
@@ -109,7 +111,7 @@ final class ExprReader {
       case "NUMERIC" -> new Literal(Literal.Kind.NUMERIC, text);
       case "STRING" -> Literal.of(text);
       case "BOOLEAN" -> new Literal(Literal.Kind.BOOLEAN, text);
-      case "NULL_LITERAL" -> Expr.NULL;
+      case "NULL_LITERAL" -> Literal.NULL;
       default -> form(node);
     };
   }
@@ -137,10 +139,12 @@ final class ExprReader {
         throw new NotUnderstood("it calls " + name + "() with unnamed arguments");
       }
     }
-    if (!plain || arguments.stream().anyMatch(argument -> !argument.path("name").asText().isEmpty())) {
+    if (!plain
+        || arguments.stream().anyMatch(argument -> !argument.path("name").asText().isEmpty())) {
       return form(node);
     }
-    return new Call(name, arguments.stream().map(argument -> read(argument.get("expression"))).toList());
+    return new Call(
+        name, arguments.stream().map(argument -> read(argument.get("expression"))).toList());
   }
 
   private Expr aggregate(String name, JsonNode node, List<JsonNode> arguments) {
@@ -153,7 +157,7 @@ final class ExprReader {
     return new Aggregate(
         countsRows ? "count" : name,
         node.path("distinct").asBoolean(),
-        countsRows ? Expr.ONE : read(arguments.get(0).get("expression")),
+        countsRows ? Literal.ONE : read(arguments.get(0).get("expression")),
         optional(node.path("filter")));
   }
 
@@ -161,7 +165,10 @@ final class ExprReader {
     JsonNode type = node.get("type_expr");
     String name = type.path("type_name").asText();
     List<String> parameters =
-        type.path("children").valueStream().map(p -> p.path("literal").path("text").asText()).toList();
+        type.path("children")
+            .valueStream()
+            .map(p -> p.path("literal").path("text").asText())
+            .toList();
     if (name.equalsIgnoreCase("DECIMAL") && !parameters.isEmpty()) {
       name += "(" + String.join(",", parameters) + ")";
     } else if (!parameters.isEmpty() || node.path("try_cast").asBoolean()) {
@@ -196,7 +203,8 @@ final class ExprReader {
     String kind = node.get("subquery_type").asText();
     if (kind.equals("ANY") && comparison != null) {
       return new Form(
-          List.of("(", " " + comparison + " ANY ", ")"), List.of(read(node.get("child")), subquery));
+          List.of("(", " " + comparison + " ANY ", ")"),
+          List.of(read(node.get("child")), subquery));
     }
     return switch (kind) {
       case "SCALAR" -> subquery;
@@ -212,10 +220,13 @@ final class ExprReader {
             .anyMatch(list -> !node.path(list).isEmpty())) {
       throw new NotUnderstood("it has COLUMNS, or a star that changes columns");
     }
-    return new Star(node.path("relation_name").asText(), SqlParser.strings(node.path("exclude_list")));
+    return new Star(
+        node.path("relation_name").asText(), SqlParser.strings(node.path("exclude_list")));
   }
 
-  /** Has DuckDB print the node with a hole for each child, so that no other syntax is known here. */
+  /**
+   * Has DuckDB print the node with a hole for each child, so that no other syntax is known here.
+   */
   private Form form(JsonNode node) {
     List<Expr> holes = new ArrayList<>();
     String text = parser.printExpression(withHoles(node, holes));

@@ -22,7 +22,8 @@ public final class Functions {
           """);
 
   /** These turn one row into many. */
-  static final Set<String> EXPANDING = words("unnest unlist generate_subscripts regexp_split_to_table");
+  static final Set<String> EXPANDING =
+      words("unnest unlist generate_subscripts regexp_split_to_table");
 
   /** These may give another value for each row. */
   static final Set<String> VOLATILE =

@@ -1,6 +1,5 @@
 package dev.tarn.duckdb.syntax;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.core.scan.Filter;
 import dev.tarn.core.scan.Filter.Comparison;
@@ -11,7 +10,6 @@ import dev.tarn.core.type.Values;
 import dev.tarn.duckdb.DuckConnection;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.duckdb.DuckTypes;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -54,13 +52,15 @@ public final class PlanFilters {
   /** A filter that all rows that the query needs will pass, for those tables where one is known. */
   public Map<TableName, Filter> of(String sql, Map<TableName, List<Column>> tables) {
     String plan =
-        String.valueOf(planner.value("SELECT json_serialize_plan(?::VARCHAR, optimize := true)", sql));
+        String.valueOf(
+            planner.value("SELECT json_serialize_plan(?::VARCHAR, optimize := true)", sql));
     Map<TableName, List<Filter>> scans = new HashMap<>();
     TreeWalker.forEachObject(
         SqlParser.read(plan),
         node -> {
           JsonNode table = node.path("function_data");
-          TableName name = new TableName(table.path("schema").asText(), table.path("table").asText());
+          TableName name =
+              new TableName(table.path("schema").asText(), table.path("table").asText());
           List<Column> columns = tables.get(name);
           if (columns != null && node.path("type").asText().equals("LOGICAL_GET")) {
             scans.computeIfAbsent(name, unused -> new ArrayList<>()).add(scanFilter(node, columns));
@@ -157,7 +157,11 @@ public final class PlanFilters {
 
   private static BigInteger wholeNumber(JsonNode value) {
     return value.isObject()
-        ? value.get("upper").bigIntegerValue().shiftLeft(64).add(value.get("lower").bigIntegerValue())
+        ? value
+            .get("upper")
+            .bigIntegerValue()
+            .shiftLeft(64)
+            .add(value.get("lower").bigIntegerValue())
         : value.bigIntegerValue();
   }
 }

@@ -29,11 +29,13 @@ public final class PlanText {
     text.append("  ".repeat(depth)).append(operator.path("name").asText().strip());
     for (String key : List.of("Join Type", "Conditions", "Aggregates", "Expression", "Filters")) {
       JsonNode detail = operator.path("extra_info").path(key);
-      String value = detail.isArray() ? String.join(", ", SqlParser.strings(detail)) : detail.asText();
+      String value =
+          detail.isArray() ? String.join(", ", SqlParser.strings(detail)) : detail.asText();
       if (!value.isEmpty()) {
         value = MASK.matcher(value).replaceAll("deletes").replace('\n', ' ');
         text.append("  ").append(Names.fold(key)).append(": ");
-        text.append(value.length() > DETAIL_LENGTH ? value.substring(0, DETAIL_LENGTH) + "..." : value);
+        text.append(
+            value.length() > DETAIL_LENGTH ? value.substring(0, DETAIL_LENGTH) + "..." : value);
       }
     }
     text.append('\n');

@@ -48,7 +48,9 @@ public final class QueryTree {
   public boolean mentions(String column) {
     return any(
         node ->
-            Stream.concat(node.path("column_names").valueStream(), node.path("using_columns").valueStream())
+            Stream.concat(
+                    node.path("column_names").valueStream(),
+                    node.path("using_columns").valueStream())
                 .anyMatch(name -> Names.same(name.asText(), column)));
   }
 
@@ -85,8 +87,8 @@ public final class QueryTree {
   }
 
   /**
-   * Shows each source to {@code target}, and points it at the name that comes back. Returns this tree
-   * if none did.
+   * Shows each source to {@code target}, and points it at the name that comes back. Returns this
+   * tree if none did.
    */
   public QueryTree redirect(Function<Source, Optional<TableName>> target) {
     JsonNode redirected =
@@ -108,8 +110,8 @@ public final class QueryTree {
   }
 
   /**
-   * Offers each SELECT, outermost first, and puts the SQL that comes back in its place. SELECTs inside
-   * that SQL are offered too. Returns this tree if none was replaced.
+   * Offers each SELECT, outermost first, and puts the SQL that comes back in its place. SELECTs
+   * inside that SQL are offered too. Returns this tree if none was replaced.
    */
   public QueryTree replaceSelects(Function<Site, Optional<String>> replacement) {
     JsonNode replaced =
@@ -189,11 +191,8 @@ public final class QueryTree {
       return new SelectReader(parser).read(node, outer);
     }
 
-    /** The tables and views that its FROM clause names directly. */
-    public List<List<String>> tables() {
-      return StarExclusions.tablesOf(node.get("from_table"), outer.withAllOf(node)).stream()
-          .map(TreeWalker::path)
-          .toList();
+    public boolean isWholeQuery() {
+      return node.equals(root);
     }
 
     /** The SELECT as a query of its own, with the CTEs that it can name. */

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One SELECT as it was written, with its CTEs put in place of their names.
  *
- * @param groupingSets positions in {@code groups}; a plain GROUP BY has one set, and no GROUP BY none
+ * @param groupingSets positions in {@code groups}; a plain GROUP BY has one set, and no GROUP BY
+ *     none
  * @param distinctOn null without DISTINCT, empty for a plain DISTINCT
  */
 public record Select(

@@ -73,7 +73,9 @@ final class SelectReader {
     JsonNode expr = key.get("expression");
     boolean all = expr.path("columns").asBoolean() && !expr.path("expr").isObject();
     return new Order(
-        all && expr.path("exclude_list").isEmpty() ? new Expr.Star("", List.of()) : exprs.read(expr),
+        all && expr.path("exclude_list").isEmpty()
+            ? new Expr.Star("", List.of())
+            : exprs.read(expr),
         nulls.startsWith("NULLS") ? direction + " " + nulls.replace('_', ' ') : direction);
   }
 
@@ -83,7 +85,8 @@ final class SelectReader {
     List<String> columnNames = SqlParser.strings(node.path("column_name_alias"));
     return switch (node.get("type").asText()) {
       case "BASE_TABLE" -> named(node, alias, columnNames, ctes);
-      case "SUBQUERY" -> new Derived(read(node.get("subquery").get("node"), ctes), alias, columnNames);
+      case "SUBQUERY" ->
+          new Derived(read(node.get("subquery").get("node"), ctes), alias, columnNames);
       case "JOIN" -> join(node, ctes);
       default -> throw new NotUnderstood("it reads something other than tables");
     };
@@ -115,7 +118,8 @@ final class SelectReader {
     if (!Set.of("INNER", "LEFT", "RIGHT").contains(kind)) {
       throw new NotUnderstood("it has a " + kind + " join");
     }
-    if (!Set.of("REGULAR", "CROSS", "NATURAL").contains(style) || !node.path("alias").asText().isEmpty()) {
+    if (!Set.of("REGULAR", "CROSS", "NATURAL").contains(style)
+        || !node.path("alias").asText().isEmpty()) {
       throw new NotUnderstood("it has a join of an unusual kind (" + style + ")");
     }
     return new Join(

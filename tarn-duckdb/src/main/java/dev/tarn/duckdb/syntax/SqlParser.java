@@ -26,7 +26,8 @@ public final class SqlParser {
 
   static final ObjectMapper JSON =
       new ObjectMapper(
-          JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          JsonFactory.builder()
+              .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
               .streamReadConstraints(
                   StreamReadConstraints.builder()
                       .maxNestingDepth(JSON_DEPTH)
@@ -47,8 +48,8 @@ public final class SqlParser {
   }
 
   /**
-   * Parses one query, and refuses any other statement. Empty for a PIVOT whose columns depend on the
-   * data, which has no tree.
+   * Parses one query, and refuses any other statement. Empty for a PIVOT whose columns depend on
+   * the data, which has no tree.
    */
   public Optional<QueryTree> parse(String sql) {
     JsonNode parsed = read(connection.value("SELECT json_serialize_sql(?::VARCHAR)", sql));
@@ -62,7 +63,8 @@ public final class SqlParser {
     if (parsed.path("statements").size() != 1) {
       throw notAQuery();
     }
-    return Optional.of(new QueryTree(this, (ObjectNode) parsed.get("statements").get(0).get("node")));
+    return Optional.of(
+        new QueryTree(this, (ObjectNode) parsed.get("statements").get(0).get("node")));
   }
 
   /** Parses a query that must have a tree. */
@@ -87,7 +89,8 @@ public final class SqlParser {
     try {
       return (String)
           requireNonNull(
-              connection.value("SELECT json_deserialize_sql(?::JSON)", JSON.writeValueAsString(root)));
+              connection.value(
+                  "SELECT json_deserialize_sql(?::JSON)", JSON.writeValueAsString(root)));
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

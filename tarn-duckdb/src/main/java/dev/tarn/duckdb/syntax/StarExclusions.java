@@ -26,7 +26,9 @@ final class StarExclusions extends TreeWalker {
       String visibleName = alias.isEmpty() ? table.get("table_name").asText() : alias;
       for (JsonNode item : copy.get("select_list")) {
         if (shows(item, visibleName)) {
-          hidden.apply(path(table)).forEach(column -> exclude((ObjectNode) item, visibleName, column));
+          hidden
+              .apply(path(table))
+              .forEach(column -> exclude((ObjectNode) item, visibleName, column));
         }
       }
     }
@@ -41,7 +43,9 @@ final class StarExclusions extends TreeWalker {
   }
 
   private static void exclude(ObjectNode star, String table, String column) {
-    if (star.get("exclude_list").valueStream().noneMatch(name -> Names.same(name.asText(), column))) {
+    if (star.get("exclude_list")
+        .valueStream()
+        .noneMatch(name -> Names.same(name.asText(), column))) {
       star.withArray("qualified_exclude_list")
           .addObject()
           .put("catalog", "")
@@ -52,10 +56,12 @@ final class StarExclusions extends TreeWalker {
   }
 
   /** The references to tables and views among a FROM clause's joins. */
-  static List<JsonNode> tablesOf(JsonNode from, Ctes ctes) {
+  private static List<JsonNode> tablesOf(JsonNode from, Ctes ctes) {
     return switch (from.path("type").asText()) {
       case "JOIN" ->
-          Stream.of("left", "right").flatMap(side -> tablesOf(from.get(side), ctes).stream()).toList();
+          Stream.of("left", "right")
+              .flatMap(side -> tablesOf(from.get(side), ctes).stream())
+              .toList();
       case "BASE_TABLE" -> ctes.find(path(from)) == null ? List.of(from) : List.of();
       default -> List.of();
     };

@@ -27,7 +27,10 @@ class PlanFiltersTest {
   private static final TableSchema SCHEMA =
       new TableSchema(
           Stream.of("INT", "STRING", "TIMESTAMP", "DECIMAL(30,2)", "UUID", "FLOAT", "TIMESTAMPTZ")
-              .map(type -> Column.optional(1, type.replaceAll("\\(.*", "") + "_c", TypeNames.parse(type)))
+              .map(
+                  type ->
+                      Column.optional(
+                          1, type.replaceAll("\\(.*", "") + "_c", TypeNames.parse(type)))
               .toList(),
           List.of());
 
@@ -43,7 +46,8 @@ class PlanFiltersTest {
     planner.show(
         List.of(
             Namespace.Entry.standIn(
-                TABLE, SCHEMA.columns().stream().map(c -> ResultColumn.of(c.name(), c.type())).toList())));
+                TABLE,
+                SCHEMA.columns().stream().map(c -> ResultColumn.of(c.name(), c.type())).toList())));
     filters = new PlanFilters(planner.connection());
   }
 
@@ -85,7 +89,8 @@ class PlanFiltersTest {
     assertThat(of("FROM t WHERE int_c = 1 UNION ALL FROM t WHERE int_c = 2"))
         .isEqualTo(
             new Filter.Or(
-                List.of(compare("int_c", Comparison.EQUAL, 1), compare("int_c", Comparison.EQUAL, 2))));
+                List.of(
+                    compare("int_c", Comparison.EQUAL, 1), compare("int_c", Comparison.EQUAL, 2))));
   }
 
   private static Filter compare(String column, Comparison comparison, Object value) {

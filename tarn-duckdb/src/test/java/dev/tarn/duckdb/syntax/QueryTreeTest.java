@@ -40,21 +40,72 @@ class QueryTreeTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "-a", "-(-a)", "1 - -3", "2 - (3 - a)", "a // 2", "a ** 2", "2 ^ a", "1e0", "1.50", "3!", "a & 1",
-        "s || 'x''y'", "s LIKE 'it%'", "s NOT ILIKE 'x'", "s SIMILAR TO 'i.*'", "x'00'",
-        "s LIKE 'a' ESCAPE '$'", "trim(BOTH 'i' FROM s)", "position('t' IN s)", "substring(s FROM 2 FOR 1)",
-        "left(s, 1)", "l[1]", "l[1:1]", "[a, 2]", "{'k': a}", "{'k': a}['k']", "j -> 'k'", "j ->> 'k'",
-        "a IN (1, -3)", "a NOT IN (1)", "a IN l", "a NOT BETWEEN 1 AND 2", "a IS DISTINCT FROM NULL",
-        "(a > 0) IS TRUE", "CASE a WHEN -3 THEN 'y' END", "coalesce(a, 1.5)", "nullif(a, 1)", "if(a > 0, 1, 2)",
-        "a::DECIMAL(5,1)", "a::DECIMAL", "a::NUMERIC(4)", "a::HUGEINT", "a::FLOAT", "TRY_CAST(s AS INT)", "l::BIGINT[]",
-        "ts::TIMESTAMP(0)", "ts::DATE", "ts + INTERVAL 1 DAY", "ts + INTERVAL '2 hours'", "extract(YEAR FROM ts)",
-        "ts AT TIME ZONE 'Asia/Tokyo'", "TRY(s::INT)", "count(*)", "count(DISTINCT a) FILTER (a < 0)",
-        "rank() OVER (PARTITION BY s ORDER BY a DESC)", "lag(a, 1, 7) OVER ()", "count(*) OVER ()",
+        "-a",
+        "-(-a)",
+        "1 - -3",
+        "2 - (3 - a)",
+        "a // 2",
+        "a ** 2",
+        "2 ^ a",
+        "1e0",
+        "1.50",
+        "3!",
+        "a & 1",
+        "s || 'x''y'",
+        "s LIKE 'it%'",
+        "s NOT ILIKE 'x'",
+        "s SIMILAR TO 'i.*'",
+        "x'00'",
+        "s LIKE 'a' ESCAPE '$'",
+        "trim(BOTH 'i' FROM s)",
+        "position('t' IN s)",
+        "substring(s FROM 2 FOR 1)",
+        "left(s, 1)",
+        "l[1]",
+        "l[1:1]",
+        "[a, 2]",
+        "{'k': a}",
+        "{'k': a}['k']",
+        "j -> 'k'",
+        "j ->> 'k'",
+        "a IN (1, -3)",
+        "a NOT IN (1)",
+        "a IN l",
+        "a NOT BETWEEN 1 AND 2",
+        "a IS DISTINCT FROM NULL",
+        "(a > 0) IS TRUE",
+        "CASE a WHEN -3 THEN 'y' END",
+        "coalesce(a, 1.5)",
+        "nullif(a, 1)",
+        "if(a > 0, 1, 2)",
+        "a::DECIMAL(5,1)",
+        "a::DECIMAL",
+        "a::NUMERIC(4)",
+        "a::HUGEINT",
+        "a::FLOAT",
+        "TRY_CAST(s AS INT)",
+        "l::BIGINT[]",
+        "ts::TIMESTAMP(0)",
+        "ts::DATE",
+        "ts + INTERVAL 1 DAY",
+        "ts + INTERVAL '2 hours'",
+        "extract(YEAR FROM ts)",
+        "ts AT TIME ZONE 'Asia/Tokyo'",
+        "TRY(s::INT)",
+        "count(*)",
+        "count(DISTINCT a) FILTER (a < 0)",
+        "rank() OVER (PARTITION BY s ORDER BY a DESC)",
+        "lag(a, 1, 7) OVER ()",
+        "count(*) OVER ()",
         "sum(a) OVER (ORDER BY a ROWS BETWEEN 1 PRECEDING AND CURRENT ROW)",
-        "(SELECT 4)", "a IN (SELECT -3)", "a > ALL (SELECT -9)", "NOT EXISTS (SELECT 1)"
+        "(SELECT 4)",
+        "a IN (SELECT -3)",
+        "a > ALL (SELECT -9)",
+        "NOT EXISTS (SELECT 1)"
       })
   void anExpressionPrintsBackToTheSameValueAndType(String expression) {
-    String printed = parser.tree("SELECT " + expression + " FROM t").select().items().get(0).expr().sql();
+    String printed =
+        parser.tree("SELECT " + expression + " FROM t").select().items().get(0).expr().sql();
 
     assertThat(evaluate(printed)).as(printed).isEqualTo(evaluate(expression));
   }
@@ -96,7 +147,8 @@ class QueryTreeTest {
 
   private static List<String> functions(String condition) {
     return ((List<?>)
-            connection.value("SELECT list(function_name) FROM duckdb_functions() WHERE " + condition))
+            connection.value(
+                "SELECT list(function_name) FROM duckdb_functions() WHERE " + condition))
         .stream().map(String::valueOf).toList();
   }
 

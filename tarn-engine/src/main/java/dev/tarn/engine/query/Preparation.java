@@ -1,0 +1,184 @@
+package dev.tarn.engine.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.PlainView;
+import dev.tarn.core.store.Store;
+import dev.tarn.core.store.Table;
+import dev.tarn.core.store.TableVersion;
+import dev.tarn.core.table.Column;
+import dev.tarn.core.table.Names;
+import dev.tarn.core.table.TableName;
+import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.duckdb.syntax.QueryTree;
+import dev.tarn.engine.materialized.View;
+import dev.tarn.engine.query.Binder.Bound;
+import dev.tarn.engine.relation.Snapshot;
+import dev.tarn.engine.relation.SystemTables;
+import dev.tarn.engine.routing.Patches;
+import dev.tarn.engine.routing.Route;
+import dev.tarn.engine.routing.Router;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one query from its text to SQL that the runner can execute: bound, routed and pruned. */
+final class Preparation {
+  private static final Pattern MISSING_TABLE =
+      Pattern.compile("Table with name \"?(.+?)\"? does not exist");
+
+  private final Router.Context context;
+  private final Store store;
+  private final Snapshot snapshot;
+  private final Binder binder;
+  private final Installer installer;
+  private final String schema;
+  private final @Nullable QueryTree tree;
+  private final String text;
+  private final Set<TableName> names;
+  private final boolean namesAreCertain;
+
+  /** SQL that is ready to run, the views that answer it, and the steps that explain it. */
+  record Prepared(String sql, List<Route> routes, List<PlanStep> steps) {}
+
+  Preparation(
+      Router.Context context,
+      Store store,
+      Snapshot snapshot,
+      Binder binder,
+      String schema,
+      String sql) {
+    this.context = context;
+    this.store = store;
+    this.snapshot = snapshot;
+    this.binder = binder;
+    this.installer = new Installer(context.duck(), snapshot);
+    this.schema = schema;
+
+    QueryTree parsed = context.duck().parser().parse(sql).orElse(null);
+    Bound bound = parsed == null ? null : binder.bind(parsed, schema);
+    this.tree = bound == null ? null : bound.tree();
+    // The user's own text runs where it can, so that errors point into it.
+    this.text = tree == null || tree.equals(parsed) ? sql : tree.sql();
+    this.names = bound == null ? new LinkedHashSet<>() : bound.names();
+    this.namesAreCertain =
+        bound != null
+            && Collections.disjoint(binder.reads().others(), Set.of("query()", "query_table()"));
+    if (!namesAreCertain) {
+      bindEveryNameIn(Names.fold(sql));
+    }
+  }
+
+  /** For a query that names tables where its tree does not show them. */
+  private void bindEveryNameIn(String sql) {
+    Stream<TableName> system =
+        Pattern.compile("sys\\.(\\w+)")
+            .matcher(sql)
+            .results()
+            .map(found -> new TableName(SystemTables.SCHEMA, found.group(1)));
+    Stream.of(
+            store.tables().stream().map(Table::name),
+            store.plainViews().stream().map(PlainView::name),
+            system)
+        .flatMap(Function.identity())
+        .filter(name -> sql.contains(name.name()) && binder.bind(name))
+        .forEach(names::add);
+  }
+
+  Reads reads() {
+    return binder.reads();
+  }
+
+  List<ResultColumn> describe() {
+    if (tree == null) {
+      // The data decides a PIVOT's columns.
+      String sql = unrouted(List.of()).sql;
+      return context.duck().connection().describe(sql);
+    }
+    return installer.describe(text, binder.closure(names));
+  }
+
+  /** The views that might answer some of the query. */
+  List<View> candidateViews() {
+    List<TableName> read = reads().tables().stream().map(Table::name).toList();
+    return tree == null || read.isEmpty()
+        ? List.of()
+        : context.catalog().all().stream()
+            .filter(view -> read.stream().anyMatch(view.definition()::reads))
+            .toList();
+  }
+
+  Prepared unrouted(List<PlanStep> skipped) {
+    return install(text, names, List.of(), skipped);
+  }
+
+  Prepared routed(List<View> views, Router.Options options, Patches patches) {
+    List<ResultColumn> columns = describe();
+    Router router = new Router(context, snapshot, views, options);
+    QueryTree rewritten = router.route(requireNonNull(tree), columns);
+    List<PlanStep> steps = new ArrayList<>();
+    for (Route route : router.routes()) {
+      steps.add(new PlanStep("view", route.view().view().name().toString(), route.detail()));
+      TableVersion version = snapshot.version(route.view().table());
+      List<Column> stored =
+          route
+              .view()
+              .view()
+              .plan()
+              .map(plan -> plan.layout().columns().size())
+              .map(count -> version.definition().schema().columns().subList(0, count))
+              .orElse(version.definition().schema().columns());
+      binder.add(
+          new Binding.Scanned(
+              route.states(),
+              route.view().view().name(),
+              version,
+              stored,
+              rows -> patches.corrected(route, rows)));
+    }
+    router
+        .refusals()
+        .forEach((view, reason) -> steps.add(new PlanStep("skipped", view.toString(), reason)));
+    if (router.routes().isEmpty()) {
+      return unrouted(steps);
+    }
+    Set<TableName> stillRead = binder.bind(rewritten, schema).names();
+    if (!namesAreCertain) {
+      stillRead.addAll(names);
+    }
+    return install(rewritten.sql(), stillRead, router.routes(), steps.stream().distinct().toList());
+  }
+
+  private Prepared install(
+      String sql, Set<TableName> read, List<Route> routes, List<PlanStep> steps) {
+    List<Binding> bindings = binder.closure(read);
+    List<PlanStep> scans =
+        installer.install(bindings, tree == null ? Map.of() : installer.filters(sql, bindings));
+    return new Prepared(sql, routes, Stream.concat(steps.stream(), scans.stream()).toList());
+  }
+
+  /** DuckDB knows only the tables that the query names, so its hints at others would mislead. */
+  static TarnException reworded(TarnException failure) {
+    Matcher missing = MISSING_TABLE.matcher(failure.getMessage());
+    if (failure.code() != ErrorCode.INVALID_QUERY || !missing.lookingAt()) {
+      return failure;
+    }
+    int excerpt = failure.getMessage().indexOf("\n\nLINE ");
+    return new TarnException(
+        ErrorCode.TABLE_NOT_FOUND,
+        failure,
+        "There is no table or view %s: SHOW TABLES lists those that exist%s",
+        missing.group(1),
+        excerpt < 0 ? "" : failure.getMessage().substring(excerpt));
+  }
+}

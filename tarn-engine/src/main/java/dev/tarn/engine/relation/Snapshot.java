@@ -1,0 +1,78 @@
+package dev.tarn.engine.relation;
+
+import dev.tarn.core.scan.Scan;
+import dev.tarn.core.store.PlainView;
+import dev.tarn.core.store.Store;
+import dev.tarn.core.store.Table;
+import dev.tarn.core.store.TableVersion;
+import dev.tarn.core.table.Column;
+import dev.tarn.core.table.TableName;
+import dev.tarn.duckdb.DuckConnection;
+import dev.tarn.duckdb.ScanBinder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one statement sees: one version of each table, from first use until it is closed. */
+public final class Snapshot implements AutoCloseable {
+  private final Store store;
+  private final ScanBinder scans;
+  private final Map<TableName, Optional<Table>> tables = new HashMap<>();
+  private final Map<String, TableVersion> current = new HashMap<>();
+  private final List<TableVersion> opened = new ArrayList<>();
+  private @Nullable List<PlainView> plainViews;
+
+  public Snapshot(Store store, DuckConnection connection) {
+    this.store = store;
+    this.scans = connection.scans();
+  }
+
+  /** The name that a reference of one or two parts stands for. */
+  public static Optional<TableName> nameOf(List<String> path, String defaultSchema) {
+    return switch (path.size()) {
+      case 1 -> Optional.of(new TableName(defaultSchema, path.get(0)));
+      case 2 -> Optional.of(new TableName(path.get(0), path.get(1)));
+      default -> Optional.empty();
+    };
+  }
+
+  public Optional<Table> table(TableName name) {
+    return tables.computeIfAbsent(name, store::table);
+  }
+
+  public Optional<PlainView> plainView(TableName name) {
+    if (plainViews == null) {
+      plainViews = store.plainViews();
+    }
+    return plainViews.stream().filter(view -> view.name().equals(name)).findAny();
+  }
+
+  public TableVersion version(Table table) {
+    return current.computeIfAbsent(table.id(), id -> keep(table.current()));
+  }
+
+  public Optional<TableVersion> version(Table table, long number) {
+    TableVersion now = version(table);
+    return now.number() == number ? Optional.of(now) : table.at(number).map(this::keep);
+  }
+
+  /** SQL for a scan of one of this snapshot's versions. */
+  public String select(Scan scan, List<Column> columns) {
+    return scans.select(scan, columns);
+  }
+
+  private TableVersion keep(TableVersion version) {
+    opened.add(version);
+    return version;
+  }
+
+  @Override
+  public void close() {
+    scans.close();
+    opened.forEach(TableVersion::close);
+    opened.clear();
+  }
+}

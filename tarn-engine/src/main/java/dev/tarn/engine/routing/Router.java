@@ -1,0 +1,215 @@
+package dev.tarn.engine.routing;
+
+import dev.tarn.core.scan.Scan;
+import dev.tarn.core.table.Column;
+import dev.tarn.core.table.TableName;
+import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.duckdb.syntax.NotUnderstood;
+import dev.tarn.duckdb.syntax.QueryTree;
+import dev.tarn.duckdb.syntax.QueryTree.Site;
+import dev.tarn.engine.block.Block;
+import dev.tarn.engine.block.BlockReader;
+import dev.tarn.engine.block.Oracle;
+import dev.tarn.engine.materialized.View;
+import dev.tarn.engine.materialized.ViewCatalog;
+import dev.tarn.engine.materialized.ViewDefinition;
+import dev.tarn.engine.materialized.ViewVersion;
+import dev.tarn.engine.relation.DuckSession;
+import dev.tarn.engine.relation.Snapshot;
+import dev.tarn.engine.rollup.Rollup;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Routes the SELECTs of one query to the cheapest views that answer them exactly. */
+public final class Router {
+  private final Context context;
+  private final Snapshot snapshot;
+  private final List<View> views;
+  private final Options options;
+  private final List<Route> routes = new ArrayList<>();
+  private final Map<TableName, String> refusals = new TreeMap<>();
+  private final Map<TableName, ViewVersion> opened = new HashMap<>();
+
+  /** The parts of a session that routing works with. */
+  public record Context(DuckSession duck, Oracle oracle, ViewCatalog catalog) {}
+
+  /**
+   * What the session asks for.
+   *
+   * @param internalSchema where the names of views' states go
+   */
+  public record Options(
+      String schema, String timeZone, Duration stalenessPeriod, String internalSchema) {}
+
+  private record Candidate(Freshness freshness, Rollup rollup) {}
+
+  /** The planner must already show the query's names. */
+  public Router(Context context, Snapshot snapshot, List<View> views, Options options) {
+    this.context = context;
+    this.snapshot = snapshot;
+    this.views = views;
+    this.options = options;
+  }
+
+  /** The query with views in place of all that they answer. */
+  public QueryTree route(QueryTree query, List<ResultColumn> columns) {
+    Optional<String> whole = storedResult(query, columns);
+    if (whole.isPresent()) {
+      return context.duck.parser().tree(whole.get());
+    }
+    return query.replaceSelects(site -> route(site, columns));
+  }
+
+  public List<Route> routes() {
+    return routes;
+  }
+
+  /** Why each view that was not used was passed over. */
+  public Map<TableName, String> refusals() {
+    routes.forEach(route -> refusals.remove(route.view().view().name()));
+    return refusals;
+  }
+
+  /** A view that stores its finished result answers just its own query. */
+  private Optional<String> storedResult(QueryTree query, List<ResultColumn> columns) {
+    String text = null;
+    for (View view : views) {
+      ViewDefinition definition = view.definition();
+      if (definition.layout() != null) {
+        continue;
+      }
+      try {
+        if (!definition.columns().equals(columns) || !definition.schema().equals(options.schema)) {
+          throw answersOnlyItself(definition);
+        }
+        text = text == null ? query.sql() : text;
+        if (!context.duck.parser().tree(definition.query()).sql().equals(text)) {
+          throw answersOnlyItself(definition);
+        }
+        Freshness freshness = freshness(view);
+        check(view.read(noStates(freshness)), columns);
+        return Optional.of(view.read(use(freshness, false)));
+      } catch (NotUnderstood refusal) {
+        refusals.put(view.name(), refusal.reason());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static NotUnderstood answersOnlyItself(ViewDefinition definition) {
+    return new NotUnderstood("it answers only its own query: " + definition.fullRefreshReason());
+  }
+
+  private Optional<String> route(Site site, List<ResultColumn> queryColumns) {
+    List<View> planned = views.stream().filter(view -> view.definition().layout() != null).toList();
+    if (planned.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      Block block =
+          BlockReader.read(
+              site.select(),
+              options.schema,
+              context.catalog.names(snapshot),
+              context.duck.parser(),
+              context.oracle);
+      // Which rows a LIMIT or an outer query takes first must not depend on a view.
+      if (!block.aggregates()
+          && (!site.isWholeQuery() || block.limit() != null || block.offset() != null)) {
+        throw new NotUnderstood("it takes single rows, in their stored order");
+      }
+      List<Candidate> candidates = candidates(block, planned);
+      if (candidates.isEmpty()) {
+        return Optional.empty();
+      }
+      return choose(
+          candidates,
+          site.isWholeQuery() ? queryColumns : context.oracle.describe(site.standaloneSql()));
+    } catch (NotUnderstood refusal) {
+      planned.forEach(
+          view ->
+              refusals.putIfAbsent(view.name(), "the query cannot be routed: " + refusal.reason()));
+      return Optional.empty();
+    }
+  }
+
+  private List<Candidate> candidates(Block block, List<View> planned) {
+    ViewMatcher matcher = new ViewMatcher(context.oracle);
+    List<Candidate> candidates = new ArrayList<>();
+    for (View view : planned) {
+      try {
+        if (block.join().inputs().stream()
+            .anyMatch(input -> view.definition().reads(input.name()))) {
+          Rollup rollup = matcher.match(block, view.plan().orElseThrow());
+          candidates.add(new Candidate(freshness(view), rollup));
+        }
+      } catch (NotUnderstood refusal) {
+        refusals.put(view.name(), refusal.reason());
+      }
+    }
+    candidates.sort(Comparator.comparingLong(candidate -> cost(block, candidate.freshness)));
+    return candidates;
+  }
+
+  // The tables that the view does not cover must still be read.
+  private long cost(Block block, Freshness freshness) {
+    return freshness.cost()
+        + block.join().inputs().stream()
+            .filter(input -> !freshness.view().view().definition().reads(input.name()))
+            .mapToLong(
+                input -> snapshot.version(snapshot.table(input.name()).orElseThrow()).rowCount())
+            .sum();
+  }
+
+  private Optional<String> choose(List<Candidate> cheapestFirst, List<ResultColumn> columns) {
+    Candidate chosen = null;
+    for (Candidate candidate : cheapestFirst) {
+      TableName name = candidate.freshness.view().view().name();
+      try {
+        if (chosen != null) {
+          throw new NotUnderstood(
+              chosen.freshness.view().view().name() + " is cheaper, or no dearer");
+        }
+        check(candidate.rollup.sql(noStates(candidate.freshness), columns), columns);
+        chosen = candidate;
+      } catch (NotUnderstood refusal) {
+        refusals.put(name, refusal.reason());
+      }
+    }
+    return Optional.ofNullable(chosen)
+        .map(
+            best -> best.rollup.sql(use(best.freshness, best.rollup.readsFragileState()), columns));
+  }
+
+  private void check(String rewritten, List<ResultColumn> columns) {
+    if (!context.oracle.describe(rewritten).equals(columns)) {
+      throw new NotUnderstood("its rewrite would change the result's names or types");
+    }
+  }
+
+  private String noStates(Freshness freshness) {
+    List<Column> columns =
+        snapshot.version(freshness.view().table()).definition().schema().columns();
+    return "(" + snapshot.select(Scan.EMPTY, columns) + ")";
+  }
+
+  private Freshness freshness(View view) {
+    ViewVersion version =
+        opened.computeIfAbsent(view.name(), name -> context.catalog.open(snapshot, view));
+    return Freshness.of(version, options.timeZone, options.stalenessPeriod);
+  }
+
+  private String use(Freshness freshness, boolean needsRecovery) {
+    TableName states = new TableName(options.internalSchema, "routed_" + routes.size());
+    routes.add(
+        new Route(
+            freshness.view(), states, freshness.correction(), needsRecovery, freshness.detail()));
+    return states.quoted();
+  }
+}

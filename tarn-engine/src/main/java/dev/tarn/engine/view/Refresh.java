@@ -1,0 +1,352 @@
+package dev.tarn.engine.view;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.TableWriter;
+import dev.tarn.core.table.TableName;
+import dev.tarn.duckdb.DuckConnection;
+import dev.tarn.duckdb.DuckErrors;
+import dev.tarn.duckdb.Rows;
+import dev.tarn.duckdb.syntax.Expr;
+import dev.tarn.duckdb.syntax.NotUnderstood;
+import dev.tarn.engine.block.Join;
+import dev.tarn.engine.materialized.Backlog;
+import dev.tarn.engine.materialized.Patch;
+import dev.tarn.engine.materialized.ResultLayout;
+import dev.tarn.engine.materialized.StateQueries;
+import dev.tarn.engine.materialized.View;
+import dev.tarn.engine.materialized.ViewDefinition;
+import dev.tarn.engine.materialized.ViewDefinition.RefreshMode;
+import dev.tarn.engine.materialized.ViewPlan;
+import dev.tarn.engine.materialized.ViewProgress;
+import dev.tarn.engine.materialized.ViewVersion;
+import dev.tarn.engine.query.QueryRunner;
+import dev.tarn.engine.relation.Relation;
+import dev.tarn.engine.relation.Snapshot;
+import dev.tarn.engine.rollup.Sequence;
+import dev.tarn.engine.rollup.StateLayout;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One refresh of one view. It reads one version of each base, so rows that arrive meanwhile belong
+ * to the next refresh, and it commits once, so a failure leaves the view as it was.
+ */
+final class Refresh {
+  // Beyond this, remembering what was missed costs more than starting afresh.
+  private static final int MAX_MISSED_RANGES = 10_000;
+
+  private final QueryRunner runner;
+  private final Snapshot snapshot;
+  private final ViewVersion view;
+  private final ViewDefinition definition;
+  private final TableWriter writer;
+  private final DuckConnection connection;
+  private final StateWriter rows;
+  private List<Long> missed = List.of();
+  private Optional<BigDecimal> maxSequence = Optional.empty();
+
+  /** The writer must have been opened before the snapshot first looks at the view. */
+  Refresh(QueryRunner runner, Snapshot snapshot, View view, TableWriter writer) {
+    this.runner = runner;
+    this.snapshot = snapshot;
+    this.view = runner.context().catalog().open(snapshot, view);
+    this.definition = view.definition();
+    this.writer = writer;
+    runner.context().duck().enter(definition.schema(), definition.timeZone());
+    this.connection = runner.context().duck().connection();
+    this.rows = new StateWriter(connection, writer, view.name());
+  }
+
+  RefreshResult run(RefreshRequest request) {
+    checkBases();
+    Map<String, Long> before = view.progress().map(ViewProgress::baseVersions).orElse(Map.of());
+    Map<String, Long> after =
+        view.bases().stream()
+            .collect(Collectors.toMap(base -> base.table().id(), Relation::version));
+    // A crash on either side of the commit must find the view's versions still there.
+    pin(List.of(before, after));
+    RefreshResult result = write(request);
+    checkKey();
+    writer.commit(
+        new ViewProgress(
+                after,
+                result.full(),
+                System.currentTimeMillis(),
+                maxSequence.map(BigDecimal::toPlainString).orElse(null),
+                missed)
+            .commit());
+    pin(List.of(after));
+    return result;
+  }
+
+  private void checkBases() {
+    Optional<String> invalidity = view.invalidity();
+    if (invalidity.isPresent()) {
+      throw new TarnException(
+          ErrorCode.INVALID_VIEW,
+          "View %s is invalid, because %s: drop it and create it again",
+          view.view().name(),
+          invalidity.get());
+    }
+    for (Relation base : view.bases()) {
+      if (base instanceof ViewVersion other && other.progress().isEmpty()) {
+        throw new TarnException(
+            ErrorCode.VIEW_NOT_REFRESHED,
+            "View %s reads %s, which has never been refreshed: refresh that first",
+            view.view().name(),
+            other.view().name());
+      }
+    }
+  }
+
+  private void pin(List<Map<String, Long>> versions) {
+    for (Relation base : view.bases()) {
+      base.table()
+          .pin(
+              view.table().id(),
+              versions.stream()
+                  .map(each -> each.get(base.table().id()))
+                  .filter(Objects::nonNull)
+                  .collect(toSet()));
+    }
+  }
+
+  private RefreshResult write(RefreshRequest request) {
+    ViewProgress progress = view.progress().orElse(null);
+    if (progress == null || request.full()) {
+      return full(progress == null ? "it is the first refresh" : "as requested");
+    }
+    if (definition.fullRefreshReason() != null) {
+      return full(definition.fullRefreshReason());
+    }
+    Backlog backlog = view.backlog().orElse(null);
+    if (backlog == null) {
+      return full("the history since its last refresh is gone");
+    }
+    ViewPlan plan = view.view().plan().orElseThrow();
+    Sequence sequence = plan.layout().sequence();
+    maxSequence = progress.maxSequenceValue();
+    try {
+      if (sequence != null
+          && (request.isBounded()
+              || definition.refreshMode() == RefreshMode.SEQUENCE
+              || !progress.missedRanges().isEmpty())) {
+        return redoRanges(request, plan, sequence, progress, backlog);
+      }
+      return backlog.outnumbersRows()
+          ? full("the changes outnumber the rows")
+          : follow(plan, backlog);
+    } catch (NotUnderstood e) {
+      return full(e.reason());
+    } catch (TarnException e) {
+      // The changes can hold rows that came and went, or pair rows that never were there together.
+      if (!DuckErrors.isAboutValues(e)) {
+        throw e;
+      }
+      return full("its expressions fail on some of the changes");
+    }
+  }
+
+  private RefreshResult full(String reason) {
+    writer.truncate();
+    missed = List.of();
+    maxSequence = Optional.empty();
+    ViewPlan plan = view.view().plan().orElse(null);
+    if (plan == null) {
+      rows.write(
+          new ResultLayout(definition.columns())
+              .write(runner.prepareDefinition(snapshot, definition)),
+          Operation.INSERT);
+    } else {
+      rows.write(
+          plan.layout(), new StateQueries(plan).ofRows(this::rowsOf, List.of()), Operation.INSERT);
+      raiseMaxSequence(plan, this::rowsOf, List.of());
+    }
+    return new RefreshResult(true, reason);
+  }
+
+  private RefreshResult follow(ViewPlan plan, Backlog backlog) {
+    if (backlog.changeCount() > 0) {
+      try (Patch patch = new Patch(connection, plan, view.stored().rows(), backlog)) {
+        patch.recover(backlog);
+        rows.write(
+            plan.layout(),
+            patch.states() + " WHERE " + StateLayout.COUNT + " = 0",
+            Operation.DELETE_IF_PRESENT);
+        rows.write(
+            plan.layout(),
+            patch.states() + " WHERE " + StateLayout.COUNT + " > 0",
+            Operation.UPSERT);
+      }
+      raiseMaxSequence(plan, base -> backlog.delta(base).addedRows().get(), List.of());
+    }
+    return new RefreshResult(
+        false,
+        String.format(
+            Locale.ROOT,
+            "%,d %s",
+            backlog.changeCount(),
+            backlog.changeCount() == 1 ? "change" : "changes"));
+  }
+
+  private RefreshResult redoRanges(
+      RefreshRequest request,
+      ViewPlan plan,
+      Sequence sequence,
+      ViewProgress progress,
+      Backlog backlog) {
+    SortedSet<Long> changed = changedRanges(plan, backlog);
+    changed.addAll(progress.missedRanges());
+    RangeSet redone;
+    if (request.isBounded()) {
+      redone =
+          RangeSet.between(
+              rangeOf(request.from(), sequence, Sequence.NO_RANGE),
+              rangeOf(request.to(), sequence, Long.MAX_VALUE));
+      if (redone.first() > redone.last()) {
+        throw new TarnException(
+            ErrorCode.INVALID_QUERY, "FROM %s is after TO %s", request.from(), request.to());
+      }
+    } else if (definition.refreshMode() == RefreshMode.SEQUENCE) {
+      redone =
+          RangeSet.between(
+              maxSequence.map(sequence::rangeOf).orElse(Sequence.NO_RANGE), Long.MAX_VALUE);
+    } else {
+      redone = RangeSet.of(changed);
+    }
+    missed = changed.stream().filter(range -> !redone.contains(range)).toList();
+    if (missed.size() + redone.others().size() > MAX_MISSED_RANGES) {
+      return full("it would miss changes in more than " + MAX_MISSED_RANGES + " ranges");
+    }
+    StateLayout layout = plan.layout();
+    rows.write(
+        layout,
+        "SELECT "
+            + StateLayout.list(layout.columns())
+            + " FROM ("
+            + view.stored().rows()
+            + ") WHERE "
+            + redone.holds(StateLayout.RANGE).sql(),
+        Operation.DELETE_IF_PRESENT);
+    rows.write(
+        layout,
+        new StateQueries(plan).ofRows(this::rowsOf, redone.rowsOf(sequence)),
+        Operation.UPSERT);
+    raiseMaxSequence(plan, this::rowsOf, redone.rowsOf(sequence));
+    return new RefreshResult(
+        false,
+        missed.isEmpty()
+            ? "sequence ranges redone"
+            : "changes in "
+                + missed.size()
+                + " other sequence ranges are missed, so it stays STALE");
+  }
+
+  private SortedSet<Long> changedRanges(ViewPlan plan, Backlog backlog) {
+    SortedSet<Long> ranges = new TreeSet<>();
+    if (backlog.changeCount() > 0) {
+      try (Rows found =
+          connection.query(
+              "SELECT DISTINCT "
+                  + StateLayout.RANGE
+                  + " FROM ("
+                  + new StateQueries(plan).ofChanges(backlog)
+                  + ")")) {
+        while (found.next()) {
+          ranges.add((Long) found.value(0));
+        }
+      }
+    }
+    return ranges;
+  }
+
+  /** A timestamp column takes a timestamp, or its microseconds as a number. */
+  private long rangeOf(@Nullable String bound, Sequence sequence, long open) {
+    if (bound == null) {
+      return open;
+    }
+    Object value = connection.value("SELECT " + bound);
+    if (!(value instanceof Number)) {
+      String type = sequence.isTimestamp() ? sequence.column().type() : "DECIMAL(38,9)";
+      value =
+          connection.value("SELECT " + sequence.number("TRY_CAST(" + bound + " AS " + type + ")"));
+    }
+    if (!(value instanceof Number number) || !Double.isFinite(number.doubleValue())) {
+      throw new TarnException(
+          ErrorCode.INVALID_QUERY,
+          "%s is not a value of sequence column %s",
+          bound,
+          sequence.column().name());
+    }
+    return sequence.rangeOf(new BigDecimal(number.toString()));
+  }
+
+  private void raiseMaxSequence(
+      ViewPlan plan, Function<TableName, String> baseRows, List<Expr> conditions) {
+    Sequence sequence = plan.layout().sequence();
+    if (sequence == null) {
+      return;
+    }
+    int source = sequence.column().source();
+    Object highest =
+        connection.value(
+            String.format(
+                Locale.ROOT,
+                "SELECT max(%s) FROM (%s) AS %s%s",
+                sequence.number(sequence.column().sql()),
+                baseRows.apply(plan.inputs().get(source).name()),
+                Expr.Field.alias(source),
+                Join.where(conditions)));
+    if (highest != null) {
+      BigDecimal value = new BigDecimal(highest.toString());
+      maxSequence = Optional.of(maxSequence.orElse(value).max(value));
+    }
+  }
+
+  private void checkKey() {
+    ViewPlan plan = view.view().plan().orElse(null);
+    if (plan == null || definition.keyToCheck().isEmpty()) {
+      return;
+    }
+    String key =
+        definition.keyToCheck().stream()
+            .map(output -> plan.output(output).orElseThrow().sql())
+            .collect(joining(", "));
+    String joined =
+        plan.block().join().sql(input -> rowsOf(plan.inputs().get(input).name()), List.of());
+    Object twice =
+        connection.value(
+            "SELECT row("
+                + key
+                + ")::VARCHAR"
+                + joined
+                + " GROUP BY "
+                + key
+                + " HAVING count(*) > 1 LIMIT 1");
+    if (twice != null) {
+      throw new TarnException(
+          ErrorCode.DUPLICATE_KEY,
+          "The PRIMARY KEY of %s does not identify a row, so it was not refreshed: %s occurs twice",
+          view.view().name(),
+          twice);
+    }
+  }
+
+  private String rowsOf(TableName base) {
+    return view.base(base).rows();
+  }
+}
