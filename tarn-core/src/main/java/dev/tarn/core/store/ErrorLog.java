@@ -12,6 +12,9 @@ public interface ErrorLog {
    */
   void add(List<ErrorRecord> records);
 
+  /** Forgets the records that have the table, source and position of one of these. */
+  void remove(List<ErrorRecord> records);
+
   /** Every record, oldest first. */
   List<ErrorRecord> records();
 

@@ -50,6 +50,11 @@ public interface Store extends AutoCloseable {
 
   QueryLog queries();
 
+  /** How this process's caches have fared since the store was opened. */
+  default List<CacheStatistics> caches() {
+    return List.of();
+  }
+
   /** Moves logged rows into their tables and releases everything. */
   @Override
   void close();

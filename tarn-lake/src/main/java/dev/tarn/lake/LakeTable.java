@@ -1,0 +1,130 @@
+package dev.tarn.lake;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.core.store.Table;
+import dev.tarn.core.store.Table.VersionInfo;
+import dev.tarn.core.store.TableVersion;
+import dev.tarn.core.store.TableWriter;
+import dev.tarn.core.table.TableDefinition;
+import dev.tarn.core.table.TableName;
+import dev.tarn.lake.catalog.Retention;
+import dev.tarn.lake.state.Head;
+import dev.tarn.lake.state.History;
+import dev.tarn.lake.state.LeasedState;
+import dev.tarn.lake.state.TableLoader;
+import dev.tarn.lake.state.TableState;
+import dev.tarn.lake.upkeep.Upkeep;
+import dev.tarn.lake.write.TableEditor;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/**
+ * A table of the embedded store. A store has one of these for each, which all its threads share.
+ */
+final class LakeTable implements Table {
+  private final TableLoader loader;
+  private final TableEditor editor;
+  private final Upkeep upkeep;
+  private final History history = new History();
+
+  LakeTable(TableLoader loader, Executor background) {
+    this.loader = loader;
+    this.editor = new TableEditor(loader);
+    this.upkeep = new Upkeep(editor, background);
+  }
+
+  @Override
+  public TableName name() {
+    return loader.name();
+  }
+
+  @Override
+  public String id() {
+    return loader.id();
+  }
+
+  @Override
+  public TableDefinition definition() {
+    Head head = loader.head();
+    return (head.hasForeignCommit()
+            ? latest().shape()
+            : head.shape(head.metadata().currentSchemaId()))
+        .definition();
+  }
+
+  @Override
+  public TableVersion current() {
+    return new LakeVersion(editor, history, LeasedState.latest(loader, this::latest));
+  }
+
+  @Override
+  public Optional<TableVersion> at(long version) {
+    try (LeasedState latest = LeasedState.latest(loader, this::latest)) {
+      Retention.Lease lease = latest.leaseEarlier(loader, version).orElse(null);
+      Optional<TableState> state = Optional.empty();
+      try {
+        state = lease == null ? state : history.at(latest.state(), version);
+        return state.map(
+            found ->
+                new LakeVersion(editor, history, new LeasedState(found, requireNonNull(lease))));
+      } finally {
+        if (lease != null && state.isEmpty()) {
+          lease.close();
+        }
+      }
+    }
+  }
+
+  @Override
+  public List<VersionInfo> history() {
+    return History.versions(latest());
+  }
+
+  @Override
+  public TableWriter writer() {
+    editor.open();
+    try {
+      editor.latest();
+    } catch (RuntimeException e) {
+      editor.close();
+      throw e;
+    }
+    return new LakeWriter(this, () -> {});
+  }
+
+  @Override
+  public void pin(String owner, Set<Long> versions) {
+    if (!versions.isEmpty()) {
+      // A version that a power cut took back would get other rows under the same number.
+      loader.find().ifPresent(TableEditor::syncLog);
+    }
+    loader.warehouse().catalog().retention().pin(id(), owner, versions);
+  }
+
+  TableEditor editor() {
+    return editor;
+  }
+
+  Upkeep upkeep() {
+    return upkeep;
+  }
+
+  /** Ends all work on the table, and frees its memory. */
+  void release() {
+    upkeep.stop();
+    editor.release();
+  }
+
+  // If the table is busy, its writer takes the foreign commit over, and readers see it after that.
+  private TableState latest() {
+    Optional<TableState> state = loader.find();
+    if (state.isPresent() && !state.get().head().hasForeignCommit()) {
+      return state.get();
+    }
+    editor.ifIdle(editor::latest);
+    return loader.latest();
+  }
+}

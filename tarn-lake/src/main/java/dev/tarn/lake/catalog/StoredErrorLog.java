@@ -1,0 +1,69 @@
+package dev.tarn.lake.catalog;
+
+import dev.tarn.core.store.ErrorLog;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.util.DateTimeUtil;
+
+/** Error records in the catalog. A record without a table has '' there, as NULL is never unique. */
+final class StoredErrorLog implements ErrorLog {
+  private final Database database;
+
+  StoredErrorLog(Database database) {
+    this.database = database;
+  }
+
+  @Override
+  public void add(List<ErrorRecord> records) {
+    forEach(
+        records,
+        error ->
+            database.update(
+                "INSERT OR REPLACE INTO errors VALUES (coalesce(?, ''), ?, ?, ?, ?, ?, ?, ?)",
+                error.table(),
+                error.source(),
+                error.position(),
+                error.line(),
+                error.code(),
+                error.message(),
+                error.record(),
+                DateTimeUtil.microsFromInstant(error.at())));
+  }
+
+  @Override
+  public void remove(List<ErrorRecord> records) {
+    forEach(
+        records,
+        error ->
+            database.update(
+                "DELETE FROM errors WHERE table_name = coalesce(?, '') AND source = ? AND position = ?",
+                error.table(),
+                error.source(),
+                error.position()));
+  }
+
+  private void forEach(List<ErrorRecord> records, Consumer<ErrorRecord> change) {
+    if (!records.isEmpty()) {
+      database.transaction(() -> records.forEach(change));
+    }
+  }
+
+  @Override
+  public List<ErrorRecord> records() {
+    return database.query(
+        "SELECT nullif(table_name, ''), source, position, line, code, message, record, at"
+            + " FROM errors ORDER BY rowid",
+        row ->
+            new ErrorRecord(
+                row.getString(1),
+                row.getString(2),
+                row.getString(3),
+                row.getLong(4),
+                row.getString(5),
+                row.getString(6),
+                row.getString(7),
+                Instant.EPOCH.plus(row.getLong(8), ChronoUnit.MICROS)));
+  }
+}
