@@ -44,6 +44,17 @@ public final class QueryTree {
     return new SelectReader(parser).read(root, Ctes.NONE);
   }
 
+  /** Every SELECT, outermost first. */
+  public List<Site> selects() {
+    List<Site> sites = new ArrayList<>();
+    replaceSelects(
+        site -> {
+          sites.add(site);
+          return Optional.empty();
+        });
+    return sites;
+  }
+
   /** Whether any column reference ends in this name. */
   public boolean mentions(String column) {
     return any(

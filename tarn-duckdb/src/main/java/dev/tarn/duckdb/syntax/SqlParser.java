@@ -12,10 +12,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.table.Names;
 import dev.tarn.duckdb.DuckConnection;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +78,20 @@ public final class SqlParser {
                 new TarnException(
                     ErrorCode.NOT_SUPPORTED,
                     "A PIVOT's columns must be fixed here: list them, as in ON year IN (2025, 2026)"));
+  }
+
+  /** Writes a name for a query, in quotes only if it needs them. */
+  public UnaryOperator<String> identifiers() {
+    Set<?> reserved =
+        Set.copyOf(
+            (List<?>)
+                requireNonNull(
+                    connection.value(
+                        "SELECT list(keyword_name) FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'")));
+    return name ->
+        name.matches("[A-Za-z_]\\w*") && !reserved.contains(Names.fold(name))
+            ? name
+            : Names.quote(name);
   }
 
   static TarnException notAQuery() {

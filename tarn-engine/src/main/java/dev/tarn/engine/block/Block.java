@@ -3,6 +3,7 @@ package dev.tarn.engine.block;
 import dev.tarn.duckdb.syntax.Expr;
 import dev.tarn.duckdb.syntax.Expr.Aggregate;
 import dev.tarn.duckdb.syntax.Expr.Call;
+import dev.tarn.duckdb.syntax.Expr.Field;
 import dev.tarn.duckdb.syntax.Expr.Name;
 import dev.tarn.duckdb.syntax.Expr.Window;
 import dev.tarn.duckdb.syntax.Select.Order;
@@ -89,6 +90,26 @@ public record Block(
 
   public List<Aggregate> aggregateCalls() {
     return resultExpressions().flatMap(expr -> expr.nodes(Aggregate.class)).distinct().toList();
+  }
+
+  /** The same block with its inputs in another order, given as their present positions. */
+  public Block reordered(List<Integer> positions) {
+    if (positions.equals(positions.stream().sorted().toList())) {
+      return this;
+    }
+    UnaryOperator<Expr> renumber =
+        expr ->
+            Normalizer.normalize(
+                expr.transform(
+                    node ->
+                        node instanceof Field f
+                            ? new Field(positions.indexOf(f.source()), f.name(), f.type())
+                            : node));
+    return over(
+        new Join(
+            positions.stream().map(i -> join.inputs().get(i).mapConditions(renumber)).toList(),
+            join.predicates().stream().map(renumber).toList()),
+        renumber);
   }
 
   /** The same block over other inputs, with each field changed and the expressions normal again. */

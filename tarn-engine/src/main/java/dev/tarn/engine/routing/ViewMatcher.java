@@ -3,13 +3,11 @@ package dev.tarn.engine.routing;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.duckdb.syntax.Expr;
-import dev.tarn.duckdb.syntax.Expr.Field;
 import dev.tarn.duckdb.syntax.NotUnderstood;
 import dev.tarn.engine.block.Block;
 import dev.tarn.engine.block.Equalities;
 import dev.tarn.engine.block.Join;
 import dev.tarn.engine.block.Join.Input;
-import dev.tarn.engine.block.Normalizer;
 import dev.tarn.engine.block.Oracle;
 import dev.tarn.engine.block.Wording;
 import dev.tarn.engine.materialized.ViewPlan;
@@ -17,7 +15,6 @@ import dev.tarn.engine.rollup.Rollup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -44,7 +41,12 @@ public final class ViewMatcher {
     NotUnderstood refusal = null;
     for (List<Integer> pairing : pairings) {
       try {
-        return matchInOrder(renumbered(query, pairing), view);
+        List<Integer> viewFirst =
+            Stream.concat(
+                    pairing.stream(), IntStream.range(0, query.join().inputs().size()).boxed())
+                .distinct()
+                .toList();
+        return matchInOrder(query.reordered(viewFirst), view);
       } catch (NotUnderstood reason) {
         refusal = reason;
       }
@@ -81,31 +83,6 @@ public final class ViewMatcher {
             .map(name -> "it reads " + name + ", and the query does not")
             .orElse(
                 "it joins its tables in another way than the query, such as an outer join for an inner one"));
-  }
-
-  /** The query with the view's inputs first, in the view's order. */
-  private static Block renumbered(Block query, List<Integer> pairing) {
-    List<Input> inputs = query.join().inputs();
-    List<Integer> order =
-        Stream.concat(pairing.stream(), IntStream.range(0, inputs.size()).boxed())
-            .distinct()
-            .toList();
-    if (order.equals(order.stream().sorted().toList())) {
-      return query;
-    }
-    UnaryOperator<Expr> renumber =
-        expr ->
-            Normalizer.normalize(
-                expr.transform(
-                    node ->
-                        node instanceof Field f
-                            ? new Field(order.indexOf(f.source()), f.name(), f.type())
-                            : node));
-    Join join =
-        new Join(
-            order.stream().map(i -> inputs.get(i).mapConditions(renumber)).toList(),
-            query.join().predicates().stream().map(renumber).toList());
-    return query.over(join, renumber);
   }
 
   private Rollup matchInOrder(Block query, ViewPlan view) {
