@@ -2,10 +2,12 @@ package dev.tarn.cli;
 
 import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
+import dev.tarn.cli.sql.SqlCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.Objects;
+import java.util.TimeZone;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -29,6 +31,8 @@ public final class Main {
   public static void main(String[] arguments) {
     // With a configuration class that does nothing, java.util.logging has nowhere to write.
     System.setProperty("java.util.logging.config.class", Object.class.getName());
+    // DuckDB's driver passes timestamps through the default zone, whose clock changes shift them.
+    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     // Unlike System.out, this stream reports a closed pipe or a full disk.
     FileOutputStream out = new FileOutputStream(FileDescriptor.out);
     System.exit(run(new CommandContext(System.in, out, System.err, System.getenv()), arguments));
@@ -50,6 +54,7 @@ public final class Main {
   private static CommandLine commandLine(CommandContext context) {
     return new CommandLine(new Main())
         .addMixin("context", context)
+        .addSubcommand(new SqlCommand(context))
         .setOut(context.out())
         .setErr(context.err())
         .setExpandAtFiles(false)

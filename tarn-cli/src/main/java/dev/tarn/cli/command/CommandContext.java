@@ -1,8 +1,6 @@
 package dev.tarn.cli.command;
 
-import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -77,36 +75,17 @@ public final class CommandContext {
         .orElseGet(() -> Path.of(variable("TARN_WAREHOUSE").orElse("warehouse")));
   }
 
+  /** Tells the user something that is not an error. */
+  public void notice(String message) {
+    err.println("Notice: " + message);
+  }
+
   /** Tells the user about a failure. One that a command throws is reported for it. */
   public void report(Throwable failure) {
-    TarnException error = readable(failure);
+    TarnException error = TarnException.from(failure);
     err.println("Error [" + error.code() + "]: " + error.getMessage());
     if (verbose) {
       failure.printStackTrace(err);
     }
-  }
-
-  private static TarnException readable(Throwable failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof TarnException known) {
-        return known;
-      }
-      if (cause instanceof OutOfMemoryError) {
-        return new TarnException(
-            ErrorCode.OUT_OF_MEMORY,
-            "Tarn ran out of memory (%s): give it more, as with TARN_JAVA_OPTS=-Xmx8g",
-            cause.getMessage());
-      }
-      if (cause instanceof IOException) {
-        return new TarnException(
-            ErrorCode.STORAGE_FAILED,
-            "A read or write failed (%s): check the path, its permissions and the free space",
-            cause);
-      }
-    }
-    return new TarnException(
-        ErrorCode.INTERNAL,
-        "%s. This is a fault in Tarn: please report it, with the output of --verbose",
-        failure);
   }
 }

@@ -3,6 +3,7 @@ package dev.tarn.core.error;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.FormatMethod;
+import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,34 @@ public final class TarnException extends RuntimeException {
       ErrorCode code, @Nullable Throwable cause, String format, @Nullable Object... arguments) {
     super(String.format(Locale.ROOT, format, arguments), cause);
     this.code = code;
+  }
+
+  /** Any failure in a form that a user can read. */
+  public static TarnException from(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof TarnException known) {
+        return known;
+      }
+      if (cause instanceof OutOfMemoryError) {
+        return new TarnException(
+            ErrorCode.OUT_OF_MEMORY,
+            failure,
+            "Tarn ran out of memory (%s): give it more, as with TARN_JAVA_OPTS=-Xmx8g",
+            cause.getMessage());
+      }
+      if (cause instanceof IOException) {
+        return new TarnException(
+            ErrorCode.STORAGE_FAILED,
+            failure,
+            "A read or write failed (%s): check the path, its permissions and the free space",
+            cause);
+      }
+    }
+    return new TarnException(
+        ErrorCode.INTERNAL,
+        failure,
+        "%s. This is a fault in Tarn: please report it, with the output of --verbose",
+        failure);
   }
 
   public ErrorCode code() {

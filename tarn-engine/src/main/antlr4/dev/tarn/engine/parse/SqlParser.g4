@@ -91,7 +91,7 @@ level: hashLevel | rangeLevel;
 hashLevel: HASH columnList? PARTITIONS NUMBER;
 rangeLevel
   : RANGE '(' rangePartition (',' rangePartition)* ')'
-  | RANGE (columnList ('(' rangePartition (',' rangePartition)* ')')?)?
+  | RANGE (columnList ('(' (rangePartition (',' rangePartition)*)? ')')?)?
   ;
 rangePartition
   : PARTITION

@@ -172,9 +172,11 @@ final class LayoutBuilder {
     }
     once("A RANGE level", level.start);
     RangeLevelContext rule = level.rangeLevel();
-    range =
-        new RangeClause(
-            columns(rule.columnList()), rule.rangePartition().stream().map(this::range).toList());
+    List<Range> partitions =
+        rule.OPEN() == null
+            ? List.of(new Range(null, null))
+            : rule.rangePartition().stream().map(this::range).toList();
+    range = new RangeClause(columns(rule.columnList()), partitions);
   }
 
   private Limit limit(BoundContext bound, ComparisonContext sign) {

@@ -18,7 +18,7 @@ public record Layout(
     Storage storage,
     Map<String, String> properties) {
 
-  /** The range level. Without partitions it is unbounded. */
+  /** The range level. Where the DDL lists no partitions, it has one without limits. */
   public record RangeClause(List<String> columns, List<Range> partitions) {}
 
   /** A range partition; a missing limit is open. */

@@ -11,6 +11,10 @@ import java.util.stream.Stream;
 public record NamePattern(String text) {
   public static final NamePattern ANY = new NamePattern("*");
 
+  public boolean namesSchema() {
+    return text.contains(".");
+  }
+
   /** Whether the name matches, with its schema or without. */
   public boolean matches(TableName name) {
     Pattern pattern =
@@ -24,6 +28,6 @@ public record NamePattern(String text) {
                 .collect(joining("|")),
             Pattern.DOTALL);
     return pattern.matcher(name.name()).matches()
-        || (text.contains(".") && pattern.matcher(name.schema() + "." + name.name()).matches());
+        || (namesSchema() && pattern.matcher(name.schema() + "." + name.name()).matches());
   }
 }

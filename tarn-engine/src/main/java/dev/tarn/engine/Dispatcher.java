@@ -1,0 +1,86 @@
+package dev.tarn.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.engine.context.Outcome;
+import dev.tarn.engine.context.StatementContext;
+import dev.tarn.engine.ddl.CatalogStatements;
+import dev.tarn.engine.ddl.TableStatements;
+import dev.tarn.engine.ddl.ViewStatements;
+import dev.tarn.engine.dml.Inserts;
+import dev.tarn.engine.dml.Updates;
+import dev.tarn.engine.query.QueryResult;
+import dev.tarn.engine.statement.Statement;
+import dev.tarn.engine.system.Settings;
+import dev.tarn.engine.system.ShowStatements;
+import dev.tarn.engine.system.SystemCatalog;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Hands each kind of statement to the code that runs it. */
+final class Dispatcher {
+  private final Map<Class<?>, Function<Statement, Outcome>> handlers = new HashMap<>();
+
+  Dispatcher(StatementContext context, SystemCatalog catalog) {
+    on(
+        Statement.Query.class,
+        query -> {
+          QueryResult result = context.runner().run(query.sql());
+          return Outcome.of(result, result.views());
+        });
+
+    Updates updates = new Updates(context);
+    on(Statement.Insert.class, new Inserts(context)::run);
+    on(Statement.Update.class, updates::update);
+    on(Statement.Delete.class, updates::delete);
+    on(Statement.Truncate.class, updates::truncate);
+
+    TableStatements tables = new TableStatements(context);
+    on(Statement.CreateTable.class, tables::create);
+    on(Statement.AlterTable.class, tables::alter);
+    on(Statement.Maintain.class, tables::maintain);
+
+    CatalogStatements objects = new CatalogStatements(context);
+    on(Statement.CreateSchema.class, objects::createSchema);
+    on(Statement.DropSchema.class, objects::dropSchema);
+    on(Statement.CreateView.class, objects::createView);
+    on(Statement.Drop.class, objects::drop);
+
+    ViewStatements views = new ViewStatements(context);
+    on(Statement.CreateAnalyticalView.class, views::create);
+    on(Statement.RefreshView.class, views::refreshOne);
+    on(Statement.RefreshViews.class, views::refreshMany);
+    on(
+        Statement.RecommendViews.class,
+        statement -> {
+          throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "This release cannot recommend views: sys.queries shows which queries take the time");
+        });
+
+    ShowStatements show = new ShowStatements(context, catalog);
+    on(Statement.Explain.class, show::explain);
+    on(Statement.Describe.class, show::describe);
+    on(Statement.DescribeQuery.class, show::describeQuery);
+    on(Statement.ShowSchemas.class, statement -> show.schemas());
+    on(Statement.ShowTables.class, show::tables);
+    on(Statement.ShowAnalyticalViews.class, show::analyticalViews);
+    on(Statement.ShowCreate.class, show::createStatement);
+    on(Statement.ShowPartitions.class, show::partitions);
+
+    Settings settings = new Settings(context);
+    on(Statement.SetSetting.class, settings::set);
+    on(Statement.ShowSetting.class, settings::show);
+  }
+
+  Outcome run(Statement statement) {
+    return requireNonNull(handlers.get(statement.getClass()), "no handler").apply(statement);
+  }
+
+  private <S extends Statement> void on(Class<S> kind, Function<S, Outcome> handler) {
+    handlers.put(kind, statement -> handler.apply(kind.cast(statement)));
+  }
+}

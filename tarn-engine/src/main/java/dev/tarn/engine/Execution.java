@@ -1,0 +1,57 @@
+package dev.tarn.engine;
+
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.QueryLog;
+import dev.tarn.engine.parse.ParsedStatement;
+import dev.tarn.engine.parse.Position;
+import dev.tarn.engine.parse.SourceText;
+import dev.tarn.engine.parse.StatementParser;
+import dev.tarn.engine.statement.Statement;
+import dev.tarn.engine.system.QueryHistory;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a statement: it says where failures happened, and ends as an entry of the history. */
+final class Execution {
+  private final Instant startedAt = Instant.now();
+  private final long startNanos = System.nanoTime();
+  private final SourceText source;
+  private final String schema;
+  private final QueryHistory history;
+  private @Nullable Position position;
+  private boolean ended;
+
+  Execution(SourceText source, String schema, QueryHistory history) {
+    this.source = source;
+    this.schema = schema;
+    this.history = history;
+  }
+
+  Statement parse() {
+    ParsedStatement parsed = StatementParser.parse(source);
+    position = parsed.position();
+    return parsed.statement();
+  }
+
+  void succeed(long rowCount, Map<String, String> views) {
+    end(rowCount, views, null);
+  }
+
+  /** Returns the failure as the user should see it. The parser's have their position already. */
+  TarnException fail(RuntimeException failure) {
+    TarnException error = TarnException.from(failure);
+    end(0, Map.of(), error.code().name());
+    return position == null ? error : position.locate(error);
+  }
+
+  private void end(long rowCount, Map<String, String> views, @Nullable String errorCode) {
+    if (!ended) {
+      ended = true;
+      double millis = TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - startNanos) / 1000.0;
+      String sql = QueryHistory.keptText(source.text());
+      history.add(new QueryLog.Entry(startedAt, sql, schema, millis, rowCount, views, errorCode));
+    }
+  }
+}

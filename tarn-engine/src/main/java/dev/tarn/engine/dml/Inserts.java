@@ -1,0 +1,104 @@
+package dev.tarn.engine.dml;
+
+import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.Table;
+import dev.tarn.core.store.TableWriter;
+import dev.tarn.core.table.Column;
+import dev.tarn.core.table.Ddl;
+import dev.tarn.core.table.TableSchema;
+import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.engine.context.Outcome;
+import dev.tarn.engine.context.StatementContext;
+import dev.tarn.engine.convert.SourceQuery;
+import dev.tarn.engine.convert.ValuesQuery;
+import dev.tarn.engine.statement.RowSource;
+import dev.tarn.engine.statement.RowSource.Cell;
+import dev.tarn.engine.statement.RowSource.CellKind;
+import dev.tarn.engine.statement.Statement;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** {@code INSERT} and {@code UPSERT}. */
+public final class Inserts {
+  private final StatementContext context;
+
+  public Inserts(StatementContext context) {
+    this.context = context;
+  }
+
+  public Outcome run(Statement.Insert insert) {
+    Table table = context.table(insert.table());
+    try (TableWriter writer = table.writer()) {
+      TableSchema schema = writer.definition().schema();
+      if (insert.upsert()) {
+        Updates.requireKey(table, schema, "UPSERT");
+      }
+      List<Column> targets =
+          insert.columns().isEmpty() ? schema.columns() : listed(schema, insert.columns());
+      SourceQuery source;
+      if (insert.source() instanceof RowSource.FromValues values) {
+        SourceQuery list = ValuesQuery.of(rows(insert, values, targets), targets);
+        source = new SourceQuery(withNamedQueries(insert, list.sql()), list.types());
+      } else {
+        String sql = withNamedQueries(insert, ((RowSource.FromQuery) insert.source()).sql());
+        List<ResultColumn> columns = context.runner().describe(sql);
+        if (insert.byName()) {
+          targets = listed(schema, columns.stream().map(ResultColumn::name).toList());
+        }
+        requireWidth("The query", columns.size(), targets);
+        source = SourceQuery.of(sql, columns);
+      }
+      RowLoader loader = new RowLoader(context, writer);
+      return insert.upsert()
+          ? loader.load(source, targets, Operation.UPSERT, "upsert")
+          : loader.load(source, targets, Operation.INSERT, "insert");
+    }
+  }
+
+  /** Fails unless there is one value for each column. */
+  public static void requireWidth(String what, int width, List<Column> targets) {
+    if (width != targets.size()) {
+      throw new TarnException(
+          ErrorCode.INVALID_QUERY,
+          "%s has %d %s, but the columns to fill are %s: give one value for each",
+          what,
+          width,
+          width == 1 ? "value" : "values",
+          Ddl.names(targets.stream().map(Column::name).toList()));
+    }
+  }
+
+  static List<Column> listed(TableSchema schema, List<String> names) {
+    Set<Column> columns = new LinkedHashSet<>();
+    for (String name : names) {
+      if (!columns.add(schema.column(name))) {
+        throw new TarnException(
+            ErrorCode.INVALID_QUERY, "Column %s is given a value twice: keep one", name);
+      }
+    }
+    return List.copyOf(columns);
+  }
+
+  private static List<List<Cell>> rows(
+      Statement.Insert insert, RowSource.FromValues values, List<Column> targets) {
+    if (insert.byName()) {
+      throw new TarnException(
+          ErrorCode.INVALID_QUERY, "BY NAME needs a query: for VALUES, list the columns instead");
+    }
+    if (values.rows().get(0).isEmpty()) {
+      return List.of(Collections.nCopies(targets.size(), new Cell(CellKind.DEFAULT, "DEFAULT")));
+    }
+    for (int row = 0; row < values.rows().size(); row++) {
+      requireWidth("Row " + (row + 1), values.rows().get(row).size(), targets);
+    }
+    return values.rows();
+  }
+
+  private static String withNamedQueries(Statement.Insert insert, String sql) {
+    return insert.with().isEmpty() ? sql : insert.with() + "SELECT * FROM (" + sql + ")";
+  }
+}

@@ -1,0 +1,135 @@
+package dev.tarn.engine.dml;
+
+import dev.tarn.core.change.ChangeBatch;
+import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.Commit;
+import dev.tarn.core.store.TableWriter;
+import dev.tarn.core.store.TableWriter.OnRejection;
+import dev.tarn.core.store.TableWriter.Rejection;
+import dev.tarn.core.table.Column;
+import dev.tarn.core.table.TableSchema;
+import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.Vectors;
+import dev.tarn.engine.context.Outcome;
+import dev.tarn.engine.context.StatementContext;
+import dev.tarn.engine.convert.Batches;
+import dev.tarn.engine.convert.Conversion;
+import dev.tarn.engine.convert.SourceQuery;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.FieldVector;
+
+/**
+ * Writes a query's rows to a table and commits them, all or none. The query must start after the
+ * writer is taken, so that no other commit comes between reading and writing.
+ */
+public final class RowLoader {
+  private final StatementContext context;
+  private final TableWriter writer;
+  private final TableSchema schema;
+
+  public RowLoader(StatementContext context, TableWriter writer) {
+    this.context = context;
+    this.writer = writer;
+    this.schema = writer.definition().schema();
+  }
+
+  /** Applies one operation to every row. The columns that are not targets are absent. */
+  public Outcome load(SourceQuery source, List<Column> targets, Operation operation, String word) {
+    Conversion conversion = new Conversion(source, targets);
+    AtomicLong count = new AtomicLong();
+    Batches.read(
+        context.runner(),
+        conversion.sql(),
+        conversion.columns(),
+        batch -> {
+          conversion.check(batch);
+          Operation[] operations = new Operation[batch.get(0).getValueCount()];
+          Arrays.fill(operations, operation);
+          write(targets, batch, operations);
+          count.addAndGet(operations.length);
+        });
+    return commit(conversion, word, count.get());
+  }
+
+  /**
+   * Replaces rows by ones with other keys. Every old key is deleted before any new row is inserted,
+   * so that rows may take each other's keys, as in {@code SET id = id + 1}.
+   *
+   * @param source yields all columns of the new row, and then the old key
+   */
+  Outcome move(SourceQuery source) {
+    List<Column> targets = new ArrayList<>(schema.columns());
+    targets.addAll(schema.keyColumns());
+    Conversion conversion = new Conversion(source, targets);
+    List<Column> columns = new ArrayList<>(conversion.columns());
+    List<String> values = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      int keyPosition =
+          i < schema.columns().size() ? schema.keyColumns().indexOf(targets.get(i)) : -1;
+      String old =
+          keyPosition < 0 ? "NULL" : columns.get(schema.columns().size() + keyPosition).name();
+      values.add("CASE WHEN is_new THEN " + columns.get(i).name() + " ELSE " + old + " END");
+    }
+    columns.add(Column.optional(columns.size() + 1, "is_new", DataType.BOOLEAN));
+    AtomicLong count = new AtomicLong();
+    // Unless it is materialized, DuckDB may test a volatile condition once for each phase.
+    String sql =
+        "WITH moved AS MATERIALIZED ("
+            + conversion.sql()
+            + ") SELECT "
+            + String.join(", ", values)
+            + ", is_new FROM moved, (VALUES (false), (true)) AS phases(is_new) ORDER BY is_new";
+    Batches.read(
+        context.runner(),
+        sql,
+        columns,
+        batch -> {
+          conversion.check(batch);
+          BitVector isNew = (BitVector) batch.get(batch.size() - 1);
+          Operation[] operations = new Operation[isNew.getValueCount()];
+          Arrays.setAll(operations, i -> isNew.get(i) == 1 ? Operation.INSERT : Operation.DELETE);
+          write(schema.columns(), batch, operations);
+          count.addAndGet(operations.length);
+        });
+    return commit(conversion, "update", count.get() / 2);
+  }
+
+  private void write(List<Column> targets, List<FieldVector> batch, Operation[] operations) {
+    List<FieldVector> vectors = new ArrayList<>();
+    Map<Integer, BitSet> absent = new HashMap<>();
+    for (Column column : schema.columns()) {
+      FieldVector vector = Vectors.create(column.name(), column.type());
+      int position = targets.indexOf(column);
+      if (position >= 0) {
+        batch.get(position).makeTransferPair(vector).transfer();
+      } else {
+        vector.setValueCount(operations.length);
+        BitSet everyRow = new BitSet();
+        everyRow.set(0, operations.length);
+        absent.put(vectors.size(), everyRow);
+      }
+      vectors.add(vector);
+    }
+    try (ChangeBatch changes = new ChangeBatch(schema, vectors, operations, absent)) {
+      List<Rejection> rejections = writer.write(changes, OnRejection.STOP);
+      if (!rejections.isEmpty()) {
+        Rejection first = rejections.get(0);
+        throw new TarnException(first.code(), "%s. No row was changed", first.message());
+      }
+    }
+  }
+
+  private Outcome commit(Conversion conversion, String word, long count) {
+    writer.commitAndClose(Commit.of(word));
+    conversion.roundings().forEach(context::notice);
+    return Outcome.changed(count);
+  }
+}

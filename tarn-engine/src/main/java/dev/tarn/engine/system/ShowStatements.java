@@ -1,0 +1,156 @@
+package dev.tarn.engine.system;
+
+import static dev.tarn.engine.context.Outcome.row;
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.core.store.PlainView;
+import dev.tarn.core.store.StoredFile;
+import dev.tarn.core.store.TableVersion;
+import dev.tarn.core.table.Ddl;
+import dev.tarn.core.table.Partitioning.RangeLevel;
+import dev.tarn.core.table.TableDefinition;
+import dev.tarn.core.table.TableName;
+import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.Values;
+import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.engine.context.Outcome;
+import dev.tarn.engine.context.StatementContext;
+import dev.tarn.engine.relation.SystemTables;
+import dev.tarn.engine.statement.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@code SHOW}, {@code DESCRIBE} and {@code EXPLAIN}. */
+public final class ShowStatements {
+  private final StatementContext context;
+  private final SystemCatalog catalog;
+
+  public ShowStatements(StatementContext context, SystemCatalog catalog) {
+    this.context = context;
+    this.catalog = catalog;
+  }
+
+  public Outcome schemas() {
+    return Outcome.text(
+        List.of("name"),
+        Stream.concat(context.store().schemas().stream(), Stream.of(SystemTables.SCHEMA))
+            .sorted()
+            .map(schema -> row(schema)));
+  }
+
+  public Outcome tables(Statement.ShowTables show) {
+    String schema = Objects.requireNonNullElse(show.schema(), context.settings().schema());
+    context.requireSchema(schema);
+    return Outcome.text(
+        List.of("name"),
+        catalog.names().stream()
+            .filter(name -> show.all() || name.schema().equals(schema))
+            .filter(show.pattern()::matches)
+            .map(name -> row(show.all() ? name.toString() : name.name())));
+  }
+
+  public Outcome analyticalViews(Statement.ShowAnalyticalViews show) {
+    String names =
+        context.views().names().stream()
+            .filter(show.pattern()::matches)
+            .map(name -> ", " + Values.quote(name.toString()))
+            .collect(joining());
+    String sql =
+        "SELECT name, state, base_tables, row_count, pending_changes, last_refresh_mode, last_refresh_at, hits FROM sys.views WHERE name IN (NULL"
+            + names
+            + ") ORDER BY name";
+    return Outcome.of(context.runner().run(sql), Map.of());
+  }
+
+  public Outcome describe(Statement.Describe describe) {
+    return description(catalog.describe(context.resolve(describe.name())));
+  }
+
+  public Outcome describeQuery(Statement.DescribeQuery describe) {
+    return description(catalog.describeQuery(describe.query()));
+  }
+
+  public Outcome explain(Statement.Explain explain) {
+    return Outcome.text(
+        List.of("step", "name", "detail"),
+        context.runner().explain(explain.query()).stream()
+            .map(step -> row(step.step(), step.name(), step.detail())));
+  }
+
+  public Outcome createStatement(Statement.ShowCreate show) {
+    TableName name = context.resolve(show.name());
+    StatementContext.refuseSystemSchema(name.schema());
+    String ddl =
+        switch (context.existingKind(name)) {
+          case TABLE -> Ddl.createTable(name, context.stored(name).definition());
+          case VIEW -> createView(context.plainView(name).orElseThrow());
+          case ANALYTICAL_VIEW -> context.views().createStatement(name);
+        };
+    return Outcome.text(List.of("statement"), Stream.of(row(ddl)));
+  }
+
+  public Outcome partitions(Statement.ShowPartitions show) {
+    try (TableVersion version = context.stored(context.resolve(show.name())).current()) {
+      Map<String, List<StoredFile>> partitions = new LinkedHashMap<>();
+      declaredRanges(version.definition()).forEach(name -> partitions.put(name, new ArrayList<>()));
+      version.files().stream()
+          .filter(file -> file.content() == StoredFile.Content.DATA)
+          .sorted(Comparator.comparing(StoredFile::partition))
+          .forEach(
+              file ->
+                  partitions.computeIfAbsent(file.partition(), key -> new ArrayList<>()).add(file));
+      return Outcome.of(
+          List.of(
+              ResultColumn.of("partition", DataType.STRING),
+              ResultColumn.of("file_count", DataType.BIGINT),
+              ResultColumn.of("record_count", DataType.BIGINT),
+              ResultColumn.of("size_bytes", DataType.BIGINT)),
+          partitions.entrySet().stream().map(e -> partition(e.getKey(), e.getValue())).toList());
+    }
+  }
+
+  private static List<String> declaredRanges(TableDefinition table) {
+    RangeLevel level = table.partitioning().range();
+    if (level == null) {
+      return List.of();
+    }
+    List<DataType> types =
+        level.columns().stream().map(c -> table.schema().column(c).type()).toList();
+    return level.partitions().stream().map(range -> Ddl.range(types, range)).toList();
+  }
+
+  private static List<@Nullable Object> partition(String name, List<StoredFile> files) {
+    return row(
+        name,
+        (long) files.size(),
+        files.stream().mapToLong(StoredFile::recordCount).sum(),
+        files.stream().mapToLong(StoredFile::sizeBytes).sum());
+  }
+
+  private static String createView(PlainView view) {
+    return "CREATE VIEW "
+        + Ddl.name(view.name())
+        + (view.columnNames().isEmpty() ? "" : " " + Ddl.names(view.columnNames()))
+        + " AS "
+        + view.sql();
+  }
+
+  private static Outcome description(List<ColumnDescription> columns) {
+    return Outcome.of(
+        List.of(
+            ResultColumn.of("column_name", DataType.STRING),
+            ResultColumn.of("data_type", DataType.STRING),
+            ResultColumn.of("nullable", DataType.BOOLEAN),
+            ResultColumn.of("primary_key", DataType.BOOLEAN),
+            ResultColumn.of("default_value", DataType.STRING)),
+        columns.stream()
+            .map(c -> row(c.name(), c.type(), c.nullable(), c.inKey(), c.defaultValue()))
+            .toList());
+  }
+}
