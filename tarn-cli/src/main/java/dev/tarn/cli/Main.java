@@ -31,6 +31,8 @@ public final class Main {
   public static void main(String[] arguments) {
     // With a configuration class that does nothing, java.util.logging has nowhere to write.
     System.setProperty("java.util.logging.config.class", Object.class.getName());
+    System.setProperty("slf4j.provider", Warnings.class.getName());
+    System.setProperty("slf4j.internal.verbosity", "ERROR");
     // DuckDB's driver passes timestamps through the default zone, whose clock changes shift them.
     TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     // Unlike System.out, this stream reports a closed pipe or a full disk.

@@ -100,10 +100,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyMainTouchesTheStandardStreams() {
+  void commandsGetTheStandardStreamsFromTheirContext() {
     noClasses()
         .that()
-        .doNotBelongToAnyOf(Main.class)
+        .doNotBelongToAnyOf(Main.class, Warnings.class)
         .should()
         .accessField(System.class, "out")
         .orShould()

@@ -2,8 +2,6 @@ package dev.tarn.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
 import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.ddl.CatalogStatements;
@@ -13,6 +11,7 @@ import dev.tarn.engine.dml.Inserts;
 import dev.tarn.engine.dml.Updates;
 import dev.tarn.engine.query.QueryResult;
 import dev.tarn.engine.statement.Statement;
+import dev.tarn.engine.system.QueryHistory;
 import dev.tarn.engine.system.Settings;
 import dev.tarn.engine.system.ShowStatements;
 import dev.tarn.engine.system.SystemCatalog;
@@ -24,7 +23,7 @@ import java.util.function.Function;
 final class Dispatcher {
   private final Map<Class<?>, Function<Statement, Outcome>> handlers = new HashMap<>();
 
-  Dispatcher(StatementContext context, SystemCatalog catalog) {
+  Dispatcher(StatementContext context, SystemCatalog catalog, QueryHistory history) {
     on(
         Statement.Query.class,
         query -> {
@@ -53,21 +52,15 @@ final class Dispatcher {
     on(Statement.CreateAnalyticalView.class, views::create);
     on(Statement.RefreshView.class, views::refreshOne);
     on(Statement.RefreshViews.class, views::refreshMany);
-    on(
-        Statement.RecommendViews.class,
-        statement -> {
-          throw new TarnException(
-              ErrorCode.NOT_SUPPORTED,
-              "This release cannot recommend views: sys.queries shows which queries take the time");
-        });
 
-    ShowStatements show = new ShowStatements(context, catalog);
+    ShowStatements show = new ShowStatements(context, catalog, history);
     on(Statement.Explain.class, show::explain);
     on(Statement.Describe.class, show::describe);
     on(Statement.DescribeQuery.class, show::describeQuery);
     on(Statement.ShowSchemas.class, statement -> show.schemas());
     on(Statement.ShowTables.class, show::tables);
     on(Statement.ShowAnalyticalViews.class, show::analyticalViews);
+    on(Statement.RecommendViews.class, statement -> show.recommendations());
     on(Statement.ShowCreate.class, show::createStatement);
     on(Statement.ShowPartitions.class, show::partitions);
 

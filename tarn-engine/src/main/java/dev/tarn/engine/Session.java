@@ -39,7 +39,7 @@ public final class Session implements AutoCloseable {
     StatementContext context =
         new StatementContext(store, runner, new AnalyticalViews(store, runner), notices);
     this.catalog = new SystemCatalog(context, history);
-    this.dispatcher = new Dispatcher(context, catalog);
+    this.dispatcher = new Dispatcher(context, catalog, history);
   }
 
   /** Runs one statement, with or without its semicolon. */

@@ -64,7 +64,7 @@ public final class QueryHistory implements AutoCloseable {
     flush();
   }
 
-  private void flush() {
+  void flush() {
     synchronized (flushing) {
       List<QueryLog.Entry> entries;
       synchronized (pending) {

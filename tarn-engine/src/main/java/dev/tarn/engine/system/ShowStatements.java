@@ -13,6 +13,7 @@ import dev.tarn.core.table.TableName;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
 import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.engine.advice.Advisor;
 import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.relation.SystemTables;
@@ -26,12 +27,14 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code SHOW}, {@code DESCRIBE} and {@code EXPLAIN}. */
+/** {@code SHOW}, {@code DESCRIBE}, {@code EXPLAIN} and {@code RECOMMEND}. */
 public final class ShowStatements {
   private final StatementContext context;
   private final SystemCatalog catalog;
+  private final QueryHistory history;
 
-  public ShowStatements(StatementContext context, SystemCatalog catalog) {
+  public ShowStatements(StatementContext context, SystemCatalog catalog, QueryHistory history) {
+    this.history = history;
     this.context = context;
     this.catalog = catalog;
   }
@@ -66,6 +69,34 @@ public final class ShowStatements {
             + names
             + ") ORDER BY name";
     return Outcome.of(context.runner().run(sql), Map.of());
+  }
+
+  public Outcome recommendations() {
+    history.flush();
+    return Outcome.of(
+        List.of(
+            ResultColumn.of("action", DataType.STRING),
+            ResultColumn.of("name", DataType.STRING),
+            ResultColumn.of("statement", DataType.STRING),
+            ResultColumn.of("queries", DataType.listOf(DataType.STRING)),
+            ResultColumn.of("query_count", DataType.BIGINT),
+            ResultColumn.of("estimated_rows", DataType.BIGINT),
+            ResultColumn.of("estimated_saving_ms", DataType.DOUBLE),
+            ResultColumn.of("reason", DataType.STRING)),
+        new Advisor(context.store(), context.runner())
+            .recommend().stream()
+                .map(
+                    advice ->
+                        row(
+                            advice.action(),
+                            advice.name(),
+                            advice.statement(),
+                            advice.queries(),
+                            advice.queryCount(),
+                            advice.estimatedRows(),
+                            advice.estimatedSavingMillis(),
+                            advice.reason()))
+                .toList());
   }
 
   public Outcome describe(Statement.Describe describe) {
