@@ -11,6 +11,7 @@ import dev.tarn.engine.dml.Inserts;
 import dev.tarn.engine.dml.Updates;
 import dev.tarn.engine.query.QueryResult;
 import dev.tarn.engine.statement.Statement;
+import dev.tarn.engine.system.PartitionList;
 import dev.tarn.engine.system.QueryHistory;
 import dev.tarn.engine.system.Settings;
 import dev.tarn.engine.system.ShowStatements;
@@ -62,7 +63,7 @@ final class Dispatcher {
     on(Statement.ShowAnalyticalViews.class, show::analyticalViews);
     on(Statement.RecommendViews.class, statement -> show.recommendations());
     on(Statement.ShowCreate.class, show::createStatement);
-    on(Statement.ShowPartitions.class, show::partitions);
+    on(Statement.ShowPartitions.class, new PartitionList(context)::show);
 
     Settings settings = new Settings(context);
     on(Statement.SetSetting.class, settings::set);

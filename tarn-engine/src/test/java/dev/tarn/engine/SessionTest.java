@@ -89,6 +89,15 @@ class SessionTest {
   }
 
   @Test
+  void showPartitionsListsEmptyRangesToo() {
+    warehouse.run(
+        "CREATE TABLE p (id INT PRIMARY KEY) PARTITION BY HASH PARTITIONS 2, RANGE (PARTITION VALUES < 50, PARTITION VALUE = 70); INSERT INTO p VALUES (34); CHECKPOINT");
+    assertThat(warehouse.run("SHOW PARTITIONS p"))
+        .map(row -> row.subList(0, 4).toString())
+        .containsExactly("[VALUES < 50, 1, 1, 1]", "[VALUE = 70, null, 0, 0]");
+  }
+
+  @Test
   void settingsBelongToOneSession() {
     warehouse.run("CREATE SCHEMA other; USE other; SET TIME ZONE 'Asia/Tokyo'");
     try (Session second = warehouse.engine().session(notice -> {})) {

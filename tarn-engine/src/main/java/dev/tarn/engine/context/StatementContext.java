@@ -7,12 +7,15 @@ import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Ddl;
 import dev.tarn.core.table.TableName;
+import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.duckdb.Rows;
 import dev.tarn.engine.query.QueryRunner;
 import dev.tarn.engine.relation.SessionSettings;
 import dev.tarn.engine.relation.SystemTables;
 import dev.tarn.engine.statement.ObjectKind;
 import dev.tarn.engine.statement.ObjectName;
 import dev.tarn.engine.view.AnalyticalViews;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -34,6 +37,17 @@ public record StatementContext(
 
   public void notice(String message) {
     notices.accept(message);
+  }
+
+  /** A query's result columns. It has to run only if they depend on the data, as a PIVOT's may. */
+  public List<ResultColumn> columnsOf(String query) {
+    List<ResultColumn> columns = runner.describe(query);
+    if (columns.stream().noneMatch(column -> column.type().equals("UNKNOWN"))) {
+      return columns;
+    }
+    try (Rows rows = runner.run(query)) {
+      return rows.columns();
+    }
   }
 
   /** What the name stands for, if anything. */

@@ -14,6 +14,8 @@ final class Losses {
       Pattern.compile("U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BOOLEAN");
   private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\(\\d+, ?(\\d+)\\)");
   private static final String TEXT = "VARCHAR";
+  private static final String BELOW_MICROSECOND = "\\.\\d{6}\\d*[1-9]";
+  private static final String UTC_OFFSET = ":[\\d.]+ ?[-+][0:]*[1-9]";
 
   private Losses() {}
 
@@ -25,10 +27,8 @@ final class Losses {
       case BOOLEAN -> Optional.of(asDouble(value) + " NOT IN (0, 1)");
       case FLOAT -> Optional.of(cast + " = 0 AND " + asDouble(value) + " <> 0");
       case DATE -> Optional.of("TRY_CAST(" + value + " AS TIMESTAMP) <> " + cast);
-      case TIME, TIMESTAMP, TIMESTAMPTZ ->
-          from.equals(TEXT) || from.endsWith("_NS")
-              ? Optional.of(matches(value, "\\.\\d{6}\\d*[1-9]"))
-              : Optional.empty();
+      case TIME, TIMESTAMP -> lostInText(value, from, BELOW_MICROSECOND + "|" + UTC_OFFSET);
+      case TIMESTAMPTZ -> lostInText(value, from, BELOW_MICROSECOND);
       case LIST -> lostInItems(value, from, to.itemType());
       case DOUBLE, STRING, BINARY, UUID, JSON -> Optional.empty();
     };
@@ -56,6 +56,12 @@ final class Losses {
         from.equals(TEXT)
             ? differs + " OR " + matches(value, "\\.\\d{" + scale + "}\\d*[1-9]\\d*\\s*$")
             : differs);
+  }
+
+  private static Optional<String> lostInText(String value, String from, String pattern) {
+    return from.equals(TEXT) || from.endsWith("_NS")
+        ? Optional.of(matches(value, pattern))
+        : Optional.empty();
   }
 
   private static Optional<String> lostInItems(String value, String from, DataType itemType) {

@@ -73,7 +73,7 @@ public final class TableStatements {
   }
 
   private Outcome createFromQuery(TableName name, Statement.CreateTable create, String query) {
-    List<ResultColumn> result = context.runner().describe(query);
+    List<ResultColumn> result = context.columnsOf(query);
     List<ColumnDefinition> columns =
         create.columns().isEmpty()
             ? result.stream().map(TableStatements::columnFor).toList()

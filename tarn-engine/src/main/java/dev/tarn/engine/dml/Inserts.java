@@ -45,7 +45,7 @@ public final class Inserts {
         source = new SourceQuery(withNamedQueries(insert, list.sql()), list.types());
       } else {
         String sql = withNamedQueries(insert, ((RowSource.FromQuery) insert.source()).sql());
-        List<ResultColumn> columns = context.runner().describe(sql);
+        List<ResultColumn> columns = context.columnsOf(sql);
         if (insert.byName()) {
           targets = listed(schema, columns.stream().map(ResultColumn::name).toList());
         }

@@ -19,7 +19,6 @@ import dev.tarn.engine.statement.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 
 /** {@code UPDATE}, {@code DELETE} and {@code TRUNCATE}. */
 public final class Updates {
@@ -100,7 +99,9 @@ public final class Updates {
     }
     sql.append(String.join(", ", values));
     sql.append(" FROM ").append(context.resolve(selection.table()).quoted());
-    sql.append(" AS ").append(alias(selection));
+    if (selection.alias() != null) {
+      sql.append(" AS ").append(alias(selection));
+    }
     if (selection.joined() != null) {
       sql.append(", ").append(selection.joined());
     }
@@ -125,15 +126,17 @@ public final class Updates {
         : "(" + assignment.value() + ")";
   }
 
-  private static List<String> storedKey(Statement.Selection selection, TableSchema schema) {
+  private List<String> storedKey(Statement.Selection selection, TableSchema schema) {
     return schema.keyColumns().stream().map(column -> stored(selection, column)).toList();
   }
 
-  private static String stored(Statement.Selection selection, Column column) {
+  private String stored(Statement.Selection selection, Column column) {
     return alias(selection) + "." + Names.quote(column.name());
   }
 
-  private static String alias(Statement.Selection selection) {
-    return Names.quote(Objects.requireNonNullElse(selection.alias(), selection.table().name()));
+  private String alias(Statement.Selection selection) {
+    return selection.alias() == null
+        ? context.resolve(selection.table()).quoted()
+        : Names.quote(selection.alias());
   }
 }

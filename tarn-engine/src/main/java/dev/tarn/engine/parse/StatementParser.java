@@ -2,6 +2,7 @@ package dev.tarn.engine.parse;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.table.Names;
 import dev.tarn.engine.statement.Statement;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -62,6 +63,12 @@ public final class StatementParser {
 
   private static Statement statement(Tokens tokens) {
     List<Token> words = tokens.visible();
+    if (words.size() > 2
+        && words.get(0).getType() == SqlLexer.CREATE
+        && Names.same(words.get(1).getText(), "materialized")) {
+      throw StatementBuilder.unsupported(
+          words.get(1), "A materialized view", "use CREATE ANALYTICAL VIEW");
+    }
     if (isOwnStatement(words)) {
       SqlParser parser = new SqlParser(tokens.stream());
       parser.removeErrorListeners();

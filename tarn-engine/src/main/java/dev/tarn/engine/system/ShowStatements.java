@@ -4,11 +4,7 @@ import static dev.tarn.engine.context.Outcome.row;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.core.store.PlainView;
-import dev.tarn.core.store.StoredFile;
-import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.table.Ddl;
-import dev.tarn.core.table.Partitioning.RangeLevel;
-import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
@@ -18,14 +14,10 @@ import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.relation.SystemTables;
 import dev.tarn.engine.statement.Statement;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** {@code SHOW}, {@code DESCRIBE}, {@code EXPLAIN} and {@code RECOMMEND}. */
 public final class ShowStatements {
@@ -124,44 +116,6 @@ public final class ShowStatements {
           case ANALYTICAL_VIEW -> context.views().createStatement(name);
         };
     return Outcome.text(List.of("statement"), Stream.of(row(ddl)));
-  }
-
-  public Outcome partitions(Statement.ShowPartitions show) {
-    try (TableVersion version = context.stored(context.resolve(show.name())).current()) {
-      Map<String, List<StoredFile>> partitions = new LinkedHashMap<>();
-      declaredRanges(version.definition()).forEach(name -> partitions.put(name, new ArrayList<>()));
-      version.files().stream()
-          .filter(file -> file.content() == StoredFile.Content.DATA)
-          .sorted(Comparator.comparing(StoredFile::partition))
-          .forEach(
-              file ->
-                  partitions.computeIfAbsent(file.partition(), key -> new ArrayList<>()).add(file));
-      return Outcome.of(
-          List.of(
-              ResultColumn.of("partition", DataType.STRING),
-              ResultColumn.of("file_count", DataType.BIGINT),
-              ResultColumn.of("record_count", DataType.BIGINT),
-              ResultColumn.of("size_bytes", DataType.BIGINT)),
-          partitions.entrySet().stream().map(e -> partition(e.getKey(), e.getValue())).toList());
-    }
-  }
-
-  private static List<String> declaredRanges(TableDefinition table) {
-    RangeLevel level = table.partitioning().range();
-    if (level == null) {
-      return List.of();
-    }
-    List<DataType> types =
-        level.columns().stream().map(c -> table.schema().column(c).type()).toList();
-    return level.partitions().stream().map(range -> Ddl.range(types, range)).toList();
-  }
-
-  private static List<@Nullable Object> partition(String name, List<StoredFile> files) {
-    return row(
-        name,
-        (long) files.size(),
-        files.stream().mapToLong(StoredFile::recordCount).sum(),
-        files.stream().mapToLong(StoredFile::sizeBytes).sum());
   }
 
   private static String createView(PlainView view) {

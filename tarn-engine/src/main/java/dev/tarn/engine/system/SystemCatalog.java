@@ -114,7 +114,7 @@ public final class SystemCatalog {
   }
 
   List<ColumnDescription> describeQuery(String sql) {
-    return context.runner().describe(sql).stream().map(ColumnDescription::of).toList();
+    return context.columnsOf(sql).stream().map(ColumnDescription::of).toList();
   }
 
   /** The names of the columns of a table or view; none for a view whose table is gone. */
