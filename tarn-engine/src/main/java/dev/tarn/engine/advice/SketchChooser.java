@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.duckdb.syntax.Expr;
 import dev.tarn.duckdb.syntax.Expr.Field;
+import dev.tarn.duckdb.syntax.Expr.Literal;
 import dev.tarn.duckdb.syntax.Expr.Subquery;
 import dev.tarn.engine.block.Block;
 import dev.tarn.engine.block.Oracle;
@@ -75,6 +76,7 @@ final class SketchChooser {
     // Conditions on the same columns go together: half of a range is no use.
     Map<Set<Field>, List<Expr>> byColumns =
         sketch.filters().stream()
+            .filter(filter -> filter.contains(Literal.class))
             .collect(
                 Collectors.groupingBy(
                     filter -> filter.nodes(Field.class).collect(toSet()),

@@ -60,12 +60,9 @@ record Workload(List<Demand> demands, Set<TableName> read) {
 
   private void add(List<Entry> runs, QueryRunner runner, Snapshot snapshot) {
     Entry query = runs.get(0);
-    Router.Context context = runner.context();
-    QueryTree tree;
+    Reads reads;
     try {
-      Reads reads = runner.describe(snapshot, query.sql(), query.schema()).reads();
-      reads.tables().forEach(table -> read.add(table.name()));
-      tree = reads.trees().isEmpty() || reads.tables().isEmpty() ? null : reads.trees().get(0);
+      reads = runner.describe(snapshot, query.sql(), query.schema()).reads();
     } catch (TarnException e) {
       if (e.code() == ErrorCode.CANCELLED) {
         throw e;
@@ -73,21 +70,32 @@ record Workload(List<Demand> demands, Set<TableName> read) {
       // What it read has since been dropped or changed.
       return;
     }
-    if (tree == null || demands.size() >= MAX_DEMANDS) {
-      return;
+    reads.tables().forEach(table -> read.add(table.name()));
+    if (!reads.tables().isEmpty() && demands.size() < MAX_DEMANDS) {
+      addSelects(query.sql(), query.schema(), runs, runner.context(), snapshot);
+      reads
+          .plainViews()
+          .forEach(
+              view ->
+                  addSelects(view.sql(), view.defaultSchema(), runs, runner.context(), snapshot));
     }
-    for (QueryTree.Site site : tree.selects()) {
+  }
+
+  private void addSelects(
+      String sql, String schema, List<Entry> runs, Router.Context context, Snapshot snapshot) {
+    for (QueryTree.Site site :
+        context.duck().parser().parse(sql).map(QueryTree::selects).orElse(List.of())) {
       try {
         Block block =
             BlockReader.read(
                 site.select(),
-                query.schema(),
+                schema,
                 context.catalog().names(snapshot),
                 context.duck().parser(),
                 context.oracle());
         if (block.aggregates()) {
           block.aggregateCalls().forEach(call -> Measure.of(call, context.oracle()));
-          demands.add(new Demand(block, query.sql(), runs.size(), millis(runs)));
+          demands.add(new Demand(block, runs.get(0).sql(), runs.size(), millis(runs)));
         }
       } catch (NotUnderstood ignored) {
         // No view could answer this SELECT, though one may answer another inside it.

@@ -98,9 +98,11 @@ final class SelectNames {
     if (expr instanceof Aggregate) {
       return expr.mapChildren(this::columnsFirst);
     }
-    if (expr instanceof Star
-        || (expr instanceof Subquery subquery && !oracle.standsAlone(subquery))) {
-      throw new NotUnderstood("it has a correlated subquery, or a star inside an expression");
+    if (expr instanceof Star) {
+      throw new NotUnderstood("it has a star inside an expression");
+    }
+    if (expr instanceof Subquery subquery && !oracle.standsAlone(subquery)) {
+      throw new NotUnderstood("it has a correlated subquery");
     }
     if (!(expr instanceof Name name)) {
       return expr.mapChildren(child -> resolve(child, columnOrAlias));

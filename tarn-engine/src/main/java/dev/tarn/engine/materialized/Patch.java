@@ -35,7 +35,7 @@ public final class Patch implements AutoCloseable {
     this.layout = plan.layout();
     String delta = table + "_delta";
     connection.execute(
-        "CREATE TABLE " + delta + " AS " + new StateQueries(plan).ofChanges(backlog));
+        "CREATE TEMP TABLE " + delta + " AS " + new StateQueries(plan).ofChanges(backlog));
     try {
       KeyBounds bounds = new KeyBounds(connection, layout, "FROM " + delta);
       String touched =
@@ -49,7 +49,7 @@ public final class Patch implements AutoCloseable {
               delta,
               layout.sameKey("s", "d"));
       connection.execute(
-          "CREATE TABLE " + table + " AS " + merge(touched + " UNION ALL FROM " + delta));
+          "CREATE TEMP TABLE " + table + " AS " + merge(touched + " UNION ALL FROM " + delta));
     } finally {
       connection.execute("DROP TABLE " + delta);
     }
@@ -89,7 +89,7 @@ public final class Patch implements AutoCloseable {
       connection.execute(
           String.format(
               Locale.ROOT,
-              "CREATE OR REPLACE TABLE %1$s AS SELECT *, false AS %2$s FROM (%3$s) UNION ALL FROM %1$s WHERE NOT %2$s",
+              "CREATE OR REPLACE TEMP TABLE %1$s AS SELECT *, false AS %2$s FROM (%3$s) UNION ALL FROM %1$s WHERE NOT %2$s",
               table,
               LOST,
               states));

@@ -98,17 +98,21 @@ final class Binder {
     return binding.isPresent();
   }
 
+  Binding binding(TableName name) {
+    return requireNonNull(bindings.get(name));
+  }
+
   void add(Binding binding) {
     bindings.put(binding.name(), binding);
   }
 
   /** The bindings of these names and of all that they read, each after those that it reads. */
-  List<Binding> closure(Set<TableName> names) {
+  List<Binding> closure(Set<TableName> names, Map<TableName, Binding> replaced) {
     Map<TableName, Binding> ordered = new LinkedHashMap<>();
     for (TableName name : names) {
-      Binding binding = requireNonNull(bindings.get(name));
+      Binding binding = replaced.getOrDefault(name, binding(name));
       if (binding instanceof Derived derived) {
-        closure(derived.reads()).forEach(read -> ordered.putIfAbsent(read.name(), read));
+        closure(derived.reads(), replaced).forEach(read -> ordered.putIfAbsent(read.name(), read));
       }
       ordered.putIfAbsent(name, binding);
     }

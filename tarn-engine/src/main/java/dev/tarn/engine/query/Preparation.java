@@ -7,8 +7,6 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
-import dev.tarn.core.store.TableVersion;
-import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.ResultColumn;
@@ -20,7 +18,6 @@ import dev.tarn.engine.relation.SystemTables;
 import dev.tarn.engine.routing.Patches;
 import dev.tarn.engine.routing.Route;
 import dev.tarn.engine.routing.Router;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -105,7 +102,7 @@ final class Preparation {
       String sql = unrouted(List.of()).sql;
       return context.duck().connection().describe(sql);
     }
-    return installer.describe(text, binder.closure(names));
+    return installer.describe(text, binder.closure(names, Map.of()));
   }
 
   /** The views that might answer some of the query. */
@@ -119,49 +116,40 @@ final class Preparation {
   }
 
   Prepared unrouted(List<PlanStep> skipped) {
-    return install(text, names, List.of(), skipped);
+    return install(text, binder.closure(names, Map.of()), List.of(), skipped);
   }
 
   Prepared routed(List<View> views, Router.Options options, Patches patches) {
-    List<ResultColumn> columns = describe();
     Router router = new Router(context, snapshot, views, options);
-    QueryTree rewritten = router.route(requireNonNull(tree), columns);
-    List<PlanStep> steps = new ArrayList<>();
-    for (Route route : router.routes()) {
-      steps.add(new PlanStep("view", route.view().view().name().toString(), route.detail()));
-      TableVersion version = snapshot.version(route.view().table());
-      List<Column> stored =
-          route
-              .view()
-              .view()
-              .plan()
-              .map(plan -> plan.layout().columns().size())
-              .map(count -> version.definition().schema().columns().subList(0, count))
-              .orElse(version.definition().schema().columns());
-      binder.add(
-          new Binding.Scanned(
-              route.states(),
-              route.view().view().name(),
-              version,
-              stored,
-              rows -> patches.corrected(route, rows)));
-    }
-    router
-        .refusals()
-        .forEach((view, reason) -> steps.add(new PlanStep("skipped", view.toString(), reason)));
-    if (router.routes().isEmpty()) {
-      return unrouted(steps);
-    }
-    Set<TableName> stillRead = binder.bind(rewritten, schema).names();
+    RoutedNames routed = new RoutedNames(binder, router, snapshot, patches);
+    QueryTree rewritten = router.route(requireNonNull(tree), describe());
+    Set<TableName> read = routed.bind(rewritten, schema, context.duck().parser());
     if (!namesAreCertain) {
-      stillRead.addAll(names);
+      read.addAll(names);
     }
-    return install(rewritten.sql(), stillRead, router.routes(), steps.stream().distinct().toList());
+    List<PlanStep> steps =
+        Stream.concat(
+                router.routes().stream()
+                    .map(
+                        route ->
+                            new PlanStep(
+                                "view", route.view().view().name().toString(), route.detail())),
+                router.refusals().entrySet().stream()
+                    .map(
+                        refusal ->
+                            new PlanStep(
+                                "skipped", refusal.getKey().toString(), refusal.getValue())))
+            .distinct()
+            .toList();
+    return install(
+        rewritten.equals(tree) ? text : rewritten.sql(),
+        routed.closure(read),
+        router.routes(),
+        steps);
   }
 
   private Prepared install(
-      String sql, Set<TableName> read, List<Route> routes, List<PlanStep> steps) {
-    List<Binding> bindings = binder.closure(read);
+      String sql, List<Binding> bindings, List<Route> routes, List<PlanStep> steps) {
     List<PlanStep> scans =
         installer.install(bindings, tree == null ? Map.of() : installer.filters(sql, bindings));
     return new Prepared(sql, routes, Stream.concat(steps.stream(), scans.stream()).toList());

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Routes the SELECTs of one query to the cheapest views that answer them exactly. */
 public final class Router {
@@ -63,7 +64,12 @@ public final class Router {
     if (whole.isPresent()) {
       return context.duck.parser().tree(whole.get());
     }
-    return query.replaceSelects(site -> route(site, columns));
+    return query.replaceSelects(site -> route(site, site.isWholeQuery() ? columns : null));
+  }
+
+  /** The same for the query of a plain view that it reads. */
+  public QueryTree routePart(QueryTree part) {
+    return part.replaceSelects(site -> route(site, null));
   }
 
   public List<Route> routes() {
@@ -106,7 +112,8 @@ public final class Router {
     return new NotUnderstood("it answers only its own query: " + definition.fullRefreshReason());
   }
 
-  private Optional<String> route(Site site, List<ResultColumn> queryColumns) {
+  /** The columns are given just for the outermost SELECT. */
+  private Optional<String> route(Site site, @Nullable List<ResultColumn> queryColumns) {
     List<View> planned = views.stream().filter(view -> view.definition().layout() != null).toList();
     if (planned.isEmpty()) {
       return Optional.empty();
@@ -121,7 +128,7 @@ public final class Router {
               context.oracle);
       // Which rows a LIMIT or an outer query takes first must not depend on a view.
       if (!block.aggregates()
-          && (!site.isWholeQuery() || block.limit() != null || block.offset() != null)) {
+          && (queryColumns == null || block.limit() != null || block.offset() != null)) {
         throw new NotUnderstood("it takes single rows, in their stored order");
       }
       List<Candidate> candidates = candidates(block, planned);
@@ -130,7 +137,7 @@ public final class Router {
       }
       return choose(
           candidates,
-          site.isWholeQuery() ? queryColumns : context.oracle.describe(site.standaloneSql()));
+          queryColumns != null ? queryColumns : context.oracle.describe(site.standaloneSql()));
     } catch (NotUnderstood refusal) {
       planned.forEach(
           view ->
