@@ -2,6 +2,7 @@ package dev.tarn.cli;
 
 import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
+import dev.tarn.cli.ingest.IngestCommand;
 import dev.tarn.cli.sql.SqlCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -57,6 +58,7 @@ public final class Main {
     return new CommandLine(new Main())
         .addMixin("context", context)
         .addSubcommand(new SqlCommand(context))
+        .addSubcommand(new IngestCommand(context))
         .setOut(context.out())
         .setErr(context.err())
         .setExpandAtFiles(false)

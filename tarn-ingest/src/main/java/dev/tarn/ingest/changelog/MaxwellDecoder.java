@@ -1,0 +1,65 @@
+package dev.tarn.ingest.changelog;
+
+import dev.tarn.ingest.option.ChangeLogFormat;
+import dev.tarn.ingest.record.InputRecord;
+import dev.tarn.ingest.record.Name;
+import dev.tarn.ingest.record.NodeKind;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Maxwell's JSON. */
+final class MaxwellDecoder implements ChangeLog.Decoder {
+  private static final Name TYPE = Name.of("type");
+  private static final Name DATABASE = Name.of("database");
+  private static final Name TABLE = Name.of("table");
+  private static final Name DATA = Name.of("data");
+  private static final Name OLD = Name.of("old");
+  private static final Name KEY = Name.of("primary_key_columns");
+  private static final Pattern NO_ROW =
+      Pattern.compile("bootstrap-(start|complete)|(table|database)-(create|alter|drop)|heartbeat");
+
+  private final SourceTables tables = new SourceTables();
+
+  @Override
+  public void decode(Change change, Consumer<Change> sink) {
+    InputRecord record = change.record;
+    int root = record.root();
+    SourceTable table =
+        tables.read(record, record.field(root, DATABASE), record.field(root, TABLE), false);
+    int data = record.field(root, DATA);
+    int old = record.field(root, OLD);
+    String type = ChangeLog.operation(record, TYPE, ChangeLogFormat.MAXWELL);
+    switch (type) {
+      case "insert", "bootstrap-insert" -> change.start(Action.LOGGED_INSERT, data, table);
+      case "update" ->
+          change.start(Action.LOGGED_UPDATE, withCleared(record, data, old), table).before = old;
+      case "delete" -> change.start(Action.LOGGED_DELETE, data, table);
+      default -> {
+        if (NO_ROW.matcher(type).matches()) {
+          return;
+        }
+        change.startUnsupported(type, data, table);
+      }
+    }
+    change.key = record.field(root, KEY);
+    sink.accept(change);
+  }
+
+  /** Maxwell can leave out nulls. A field that only the old values have has become one. */
+  private static int withCleared(InputRecord record, int data, int old) {
+    int[] cleared =
+        Arrays.stream(record.children(old))
+            .filter(field -> record.field(data, record.name(field)) == InputRecord.NONE)
+            .toArray();
+    if (cleared.length == 0 || !record.is(data, NodeKind.OBJECT)) {
+      return data;
+    }
+    int row = record.copy(data);
+    for (int field : cleared) {
+      record.setKind(record.copy(field), NodeKind.NULL);
+    }
+    record.close(row);
+    return row;
+  }
+}

@@ -1,0 +1,294 @@
+package dev.tarn.ingest.record;
+
+import dev.tarn.core.type.DataType;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record of any format, as a flat index over its bytes. A reader fills the same instance again
+ * and again, so reading allocates nothing for a cell or a row.
+ *
+ * <p>A node is a number. Nodes lie in document order, and each knows where its subtree ends. The
+ * bytes start with the record as it was read; text that had to be rewritten follows. Accessors that
+ * look for something take {@link #NONE} and pass it on, so that lookups can be chained.
+ */
+public final class InputRecord {
+  public static final int NONE = -1;
+  public static final int MAX_BYTES = 64 << 20;
+  public static final int MAX_DEPTH = 128;
+
+  private static final NodeKind[] KINDS = NodeKind.values();
+  private static final int KIND = 0;
+  private static final int NAME_START = 1;
+  private static final int NAME_END = 2;
+  private static final int START = 3;
+  private static final int END = 4;
+  private static final int SUBTREE_END = 5;
+  private static final int SLOTS = 6;
+
+  private byte[] bytes = new byte[4096];
+  private int size;
+  private int rawLength;
+  private int[] nodes = new int[64 * SLOTS];
+  private int count;
+  private @Nullable DataType[] declared = new DataType[0];
+  private boolean anyDeclared;
+  private int root;
+  private int attributes = NONE;
+
+  public void clear() {
+    if (anyDeclared) {
+      Arrays.fill(declared, 0, Math.min(count, declared.length), null);
+    }
+    anyDeclared = false;
+    size = 0;
+    rawLength = 0;
+    count = 0;
+    root = 0;
+    attributes = NONE;
+  }
+
+  /** Stores the record as it was read. It must be the first thing stored. */
+  public void setRaw(byte[] source, int from, int to) {
+    size = 0;
+    append(source, from, to);
+    rawLength = size;
+  }
+
+  /** How many of the first {@link #bytes} are the record as read: none for a binary format. */
+  public int rawLength() {
+    return rawLength;
+  }
+
+  /** Valid until something is added. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int root() {
+    return root;
+  }
+
+  /** Names the record's value and the object that holds its header attributes. */
+  public void setRoot(int value, int headerAttributes) {
+    root = value;
+    attributes = headerAttributes;
+  }
+
+  /** A header attribute. In a format without headers it is the field of that name. */
+  public int attribute(Name name) {
+    return field(attributes == NONE ? root : attributes, name);
+  }
+
+  public NodeKind kind(int node) {
+    return KINDS[nodes[node * SLOTS + KIND]];
+  }
+
+  public boolean is(int node, NodeKind kind) {
+    return node != NONE && kind(node) == kind;
+  }
+
+  public boolean isMissingOrNull(int node) {
+    return node == NONE || kind(node) == NodeKind.NULL;
+  }
+
+  public boolean isTrue(int node) {
+    return is(node, NodeKind.BOOLEAN) && number(node) != 0;
+  }
+
+  public int start(int node) {
+    return nodes[node * SLOTS + START];
+  }
+
+  public int end(int node) {
+    return nodes[node * SLOTS + END];
+  }
+
+  /** The value of a node that is held as a long. */
+  public long number(int node) {
+    return ((long) start(node) << 32) | Integer.toUnsignedLong(end(node));
+  }
+
+  /** The text of a node that is held as bytes. */
+  public String text(int node) {
+    return new String(bytes, start(node), end(node) - start(node), StandardCharsets.UTF_8);
+  }
+
+  public boolean hasText(int node, Name text) {
+    return node != NONE && kind(node).isText() && matches(start(node), end(node), text.bytes);
+  }
+
+  /** Whether two values are spelled alike. */
+  public boolean sameValue(int left, int right) {
+    if (right == NONE || kind(left) != kind(right)) {
+      return false;
+    }
+    return switch (kind(left)) {
+      case STRING, CELL, CHARACTER, NUMBER, BYTES ->
+          Arrays.equals(bytes, start(left), end(left), bytes, start(right), end(right));
+      case OBJECT, ARRAY -> JsonText.of(this, left).equals(JsonText.of(this, right));
+      default -> number(left) == number(right);
+    };
+  }
+
+  public String name(int node) {
+    int start = nameStart(node);
+    return new String(bytes, start, nameEnd(node) - start, StandardCharsets.UTF_8);
+  }
+
+  public boolean hasName(int node, Name name) {
+    return matches(nameStart(node), nameEnd(node), name.bytes);
+  }
+
+  int nameStart(int node) {
+    return nodes[node * SLOTS + NAME_START];
+  }
+
+  int nameEnd(int node) {
+    return nodes[node * SLOTS + NAME_END];
+  }
+
+  /** The type that the source gives the node, if it gives any. */
+  public @Nullable DataType declaredType(int node) {
+    return anyDeclared && node < declared.length ? declared[node] : null;
+  }
+
+  public int firstChild(int node) {
+    return node != NONE && kind(node).isContainer() && subtreeEnd(node) > node + 1
+        ? node + 1
+        : NONE;
+  }
+
+  public int nextChild(int parent, int child) {
+    int next = subtreeEnd(child);
+    return next < subtreeEnd(parent) ? next : NONE;
+  }
+
+  /** The children of a node, for code that is off the hot path. */
+  public int[] children(int node) {
+    return IntStream.iterate(firstChild(node), child -> child != NONE, c -> nextChild(node, c))
+        .toArray();
+  }
+
+  public int field(int object, Name name) {
+    if (is(object, NodeKind.OBJECT)) {
+      int end = subtreeEnd(object);
+      for (int child = object + 1; child < end; child = subtreeEnd(child)) {
+        if (hasName(child, name)) {
+          return child;
+        }
+      }
+    }
+    return NONE;
+  }
+
+  public int field(int object, String name) {
+    return field(object, Name.of(name));
+  }
+
+  /** Adds a node without a name. A container is empty until it is {@linkplain #close closed}. */
+  public int add(NodeKind kind) {
+    return add(kind, 0, 0, 0, 0);
+  }
+
+  /** Adds a node whose name and value are given as ranges of the bytes. */
+  @SuppressWarnings("EnumOrdinal") // An array of references would cost a write barrier per node.
+  public int add(NodeKind kind, int nameStart, int nameEnd, int start, int end) {
+    int at = count * SLOTS;
+    if (at == nodes.length) {
+      nodes = Arrays.copyOf(nodes, at * 2);
+    }
+    int[] slots = nodes;
+    slots[at + KIND] = kind.ordinal();
+    slots[at + NAME_START] = nameStart;
+    slots[at + NAME_END] = nameEnd;
+    slots[at + START] = start;
+    slots[at + END] = end;
+    slots[at + SUBTREE_END] = count + 1;
+    return count++;
+  }
+
+  /** Makes all that was added since a container its content. */
+  public void close(int container) {
+    nodes[container * SLOTS + SUBTREE_END] = count;
+  }
+
+  /** Adds a copy of a subtree, name and all. */
+  public int copy(int node) {
+    int copy = count;
+    for (int source = node, end = subtreeEnd(node); source < end; source++) {
+      int added = add(kind(source), nameStart(source), nameEnd(source), start(source), end(source));
+      nodes[added * SLOTS + SUBTREE_END] = subtreeEnd(source) - node + copy;
+      declare(added, declaredType(source));
+    }
+    return copy;
+  }
+
+  public void setName(int node, Name name) {
+    nodes[node * SLOTS + NAME_START] = append(name.bytes, 0, name.bytes.length);
+    nodes[node * SLOTS + NAME_END] = size;
+  }
+
+  /** Changes a node's kind and keeps its value. A container that becomes a scalar hides its own. */
+  @SuppressWarnings("EnumOrdinal")
+  public void setKind(int node, NodeKind kind) {
+    nodes[node * SLOTS + KIND] = kind.ordinal();
+  }
+
+  public void setRange(int node, int start, int end) {
+    nodes[node * SLOTS + START] = start;
+    nodes[node * SLOTS + END] = end;
+  }
+
+  public void setNumber(int node, NodeKind kind, long value) {
+    setKind(node, kind);
+    setRange(node, (int) (value >> 32), (int) value);
+  }
+
+  public void setBytes(int node, NodeKind kind, byte[] value) {
+    setKind(node, kind);
+    int start = append(value, 0, value.length);
+    setRange(node, start, size);
+  }
+
+  public void setText(int node, NodeKind kind, String value) {
+    setBytes(node, kind, value.getBytes(StandardCharsets.UTF_8));
+  }
+
+  public void declare(int node, @Nullable DataType type) {
+    if (type == null && !anyDeclared) {
+      return;
+    }
+    if (node >= declared.length) {
+      declared = Arrays.copyOf(declared, nodes.length / SLOTS);
+    }
+    declared[node] = type;
+    anyDeclared = true;
+  }
+
+  /** Stores bytes, and returns where they start. */
+  public int append(byte[] source, int from, int to) {
+    int start = size;
+    size += to - from;
+    if (size > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(size, bytes.length * 2));
+    }
+    System.arraycopy(source, from, bytes, start, to - from);
+    return start;
+  }
+
+  int nodeCount() {
+    return count;
+  }
+
+  private int subtreeEnd(int node) {
+    return nodes[node * SLOTS + SUBTREE_END];
+  }
+
+  private boolean matches(int start, int end, byte[] expected) {
+    return end - start == expected.length
+        && Arrays.equals(bytes, start, end, expected, 0, expected.length);
+  }
+}

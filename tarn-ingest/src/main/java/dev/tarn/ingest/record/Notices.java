@@ -1,0 +1,41 @@
+package dev.tarn.ingest.record;
+
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** What a run tells its user besides errors. For the reading thread only. */
+public final class Notices {
+  private static final int MAX_NOTICES = 100;
+
+  private final Consumer<String> listener;
+  private final Set<String> said = new HashSet<>();
+  private final Map<String, Long> counted = new LinkedHashMap<>();
+
+  public Notices(Consumer<String> listener) {
+    this.listener = listener;
+  }
+
+  /** For a pass whose findings another pass will repeat. */
+  public static Notices silent() {
+    return new Notices(notice -> {});
+  }
+
+  /** Says something now, unless it has been said. */
+  public void say(String notice) {
+    if (said.size() < MAX_NOTICES && said.add(notice)) {
+      listener.accept(notice);
+    }
+  }
+
+  /** Counts something for the run's summary. */
+  public void count(String warning) {
+    counted.merge(warning, 1L, Long::sum);
+  }
+
+  public Map<String, Long> counts() {
+    return new LinkedHashMap<>(counted);
+  }
+}

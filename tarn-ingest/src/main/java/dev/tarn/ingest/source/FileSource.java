@@ -1,0 +1,179 @@
+package dev.tarn.ingest.source;
+
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.ingest.option.FileFormat;
+import dev.tarn.ingest.option.IngestOptions;
+import dev.tarn.ingest.record.Notices;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/** Files, folders, pipes and standard input, in the order given. */
+public final class FileSource implements Source {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+
+  private final List<String> names;
+  private final InputStream standardInput;
+  private final IngestOptions options;
+  private final Notices notices;
+  private final Map<Path, Seen> seen = new HashMap<>();
+  private final Map<Path, Stamp> settling = new HashMap<>();
+  private final List<Path> spools = new ArrayList<>();
+  private final AtomicBoolean interrupted = new AtomicBoolean();
+  private boolean polled;
+  private boolean watchable;
+
+  private record Stamp(long size, FileTime modified) {}
+
+  private record Seen(Stamp stamp, FileSegment segment) {}
+
+  /** Checks that each name is {@code -} or something that exists. */
+  public FileSource(
+      List<String> names, InputStream standardInput, IngestOptions options, Notices notices) {
+    this.names = names.stream().distinct().toList();
+    this.standardInput = standardInput;
+    this.options = options;
+    this.notices = notices;
+    for (String name : names) {
+      if (!name.equals("-") && !exists(name)) {
+        throw new TarnException(
+            ErrorCode.INVALID_INPUT, "There is no file or folder %s: check the path", name);
+      }
+    }
+  }
+
+  private static boolean exists(String name) {
+    try {
+      return !name.isEmpty() && Files.exists(Path.of(name));
+    } catch (InvalidPathException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public List<Segment> poll() {
+    if (polled) {
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+    }
+    List<Segment> segments = new ArrayList<>();
+    for (String name : names) {
+      try {
+        add(name, segments);
+      } catch (NoSuchFileException removedMeanwhile) {
+        if (!options.follow()) {
+          throw ReadFailures.of(name, removedMeanwhile);
+        }
+      } catch (IOException e) {
+        throw ReadFailures.of(name, e);
+      }
+    }
+    polled = true;
+    return segments;
+  }
+
+  private void add(String name, List<Segment> segments) throws IOException {
+    Path path = Path.of(name);
+    if (name.equals("-") || Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
+      if (!polled) {
+        segments.add(
+            name.equals("-")
+                ? stream("standard input", standardInput)
+                : stream(name, new FileInputStream(name)));
+      }
+      return;
+    }
+    watchable = true;
+    List<Path> files =
+        Files.isDirectory(path) ? FileListing.list(path, options.read(), notices) : List.of(path);
+    if (files.isEmpty() && !options.follow()) {
+      notices.say("The folder " + name + " holds no data file.");
+    }
+    for (Path file : files) {
+      addFile(file, segments);
+    }
+  }
+
+  private void addFile(Path file, List<Segment> segments) throws IOException {
+    Path real = file.toRealPath();
+    BasicFileAttributes attributes = Files.readAttributes(real, BasicFileAttributes.class);
+    Stamp stamp = new Stamp(attributes.size(), attributes.lastModifiedTime());
+    Seen last = seen.get(real);
+    if (last != null && (!polled || last.stamp().equals(stamp))) {
+      return;
+    }
+    FileSegment segment =
+        new FileSegment(
+            file.toAbsolutePath().normalize().toString(),
+            real,
+            real.toString(),
+            stamp.size(),
+            options.follow(),
+            options.read(),
+            last == null ? null : last.segment().reached());
+    // A binary or compressed file is of use only when it is whole, so it must first stop growing.
+    boolean whole = file.toString().matches("(?i).*\\.(parquet|avro|gz|gzip|zst|zstd)");
+    if (polled && whole && !stamp.equals(settling.put(real, stamp))) {
+      return;
+    }
+    settling.remove(real);
+    seen.put(real, new Seen(stamp, segment));
+    segments.add(segment);
+  }
+
+  /** Creating a table takes two passes, and Parquet is read from its end: both need a file. */
+  private Segment stream(String name, InputStream stream) throws IOException {
+    if (!options.create() && !options.read().format().equals(Optional.of(FileFormat.PARQUET))) {
+      return new StreamSegment(name, stream, options.read(), interrupted::get);
+    }
+    if (options.follow()) {
+      throw new TarnException(
+          ErrorCode.NOT_SUPPORTED,
+          "--create reads %s to its end before it loads any of it, so it cannot --follow: create the"
+              + " table first, or write to a file and follow that",
+          name);
+    }
+    Path spool = Files.createTempFile("tarn-ingest-", "");
+    spools.add(spool);
+    try (OutputStream copy = Files.newOutputStream(spool)) {
+      long size = new Pipe(stream, interrupted::get, () -> {}).transferTo(copy);
+      return new FileSegment(name, spool, null, size, false, options.read(), null);
+    }
+  }
+
+  @Override
+  public boolean isExhausted() {
+    return polled && !(options.follow() && watchable);
+  }
+
+  @Override
+  public void interrupt() {
+    interrupted.set(true);
+  }
+
+  @Override
+  public void close() {
+    for (Path spool : spools) {
+      try {
+        Files.deleteIfExists(spool);
+      } catch (IOException e) {
+        notices.say("The temporary file " + spool + " could not be removed.");
+      }
+    }
+  }
+}
