@@ -18,16 +18,16 @@ import java.util.stream.IntStream;
  * its cells share, and a large integer beside {@code 1e0} would lose digits. Here each cell goes to
  * its column's type by itself, or as text where {@link Conversion} has something to check.
  */
-public final class ValuesQuery {
+final class ValuesQuery {
   private ValuesQuery() {}
 
   /** Each row must have a cell for each of the columns. */
-  public static SourceQuery of(List<List<Cell>> rows, List<Column> columns) {
+  static SourceQuery of(String with, List<List<Cell>> rows, List<Column> columns) {
     List<DataType> carriers =
         IntStream.range(0, columns.size())
             .mapToObj(i -> allText(rows, i) ? DataType.STRING : carrier(columns.get(i).type()))
             .toList();
-    StringJoiner sql = new StringJoiner(", ", "VALUES ", "");
+    StringJoiner sql = new StringJoiner(", ", with + "VALUES ", "");
     for (List<Cell> row : rows) {
       sql.add(
           IntStream.range(0, columns.size())

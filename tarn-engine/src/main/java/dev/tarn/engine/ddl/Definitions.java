@@ -14,9 +14,11 @@ import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.engine.context.StatementContext;
-import dev.tarn.engine.convert.Constants;
+import dev.tarn.engine.convert.ValueRows;
 import dev.tarn.engine.statement.ColumnDefinition;
 import dev.tarn.engine.statement.Layout;
+import dev.tarn.engine.statement.RowSource.Cell;
+import dev.tarn.engine.statement.RowSource.CellKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +65,7 @@ final class Definitions {
       return null;
     }
     List<Column> target = List.of(Column.optional(1, column.name(), column.type()));
-    return Constants.evaluate(context.runner(), List.of(List.of(expression)), target).get(0).get(0);
+    return constants(List.of(List.of(expression)), target).get(0).get(0);
   }
 
   List<RangePartition> ranges(List<Layout.Range> ranges, List<String> names, TableSchema schema) {
@@ -80,8 +82,7 @@ final class Definitions {
       }
     }
     List<List<@Nullable Object>> values =
-        Constants.evaluate(
-            context.runner(),
+        constants(
             limits.stream().map(Layout.Limit::expressions).toList(),
             names.stream().map(schema::column).toList());
     Map<Layout.Limit, Bound> bounds = new HashMap<>();
@@ -120,6 +121,22 @@ final class Definitions {
           "A Kudu cluster is not supported: leave out '%s' to keep the rows in the embedded store",
           KUDU_CLUSTER);
     }
+  }
+
+  private List<List<@Nullable Object>> constants(
+      List<List<String>> expressions, List<Column> columns) {
+    List<List<Cell>> cells =
+        expressions.stream()
+            .map(row -> row.stream().map(sql -> new Cell(CellKind.EXPRESSION, sql)).toList())
+            .toList();
+    ValueRows values = ValueRows.evaluate(context.runner(), "", cells, columns);
+    if (!values.roundings().isEmpty()) {
+      throw new TarnException(
+          ErrorCode.INVALID_DEFINITION,
+          "A default or a bound must fit its column exactly, but %s",
+          values.roundings().get(0));
+    }
+    return values.rows();
   }
 
   private RangeLevel rangeLevel(Layout.RangeClause clause, TableSchema schema) {

@@ -7,12 +7,13 @@ import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Ddl;
+import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.convert.SourceQuery;
-import dev.tarn.engine.convert.ValuesQuery;
+import dev.tarn.engine.convert.ValueRows;
 import dev.tarn.engine.statement.RowSource;
 import dev.tarn.engine.statement.RowSource.Cell;
 import dev.tarn.engine.statement.RowSource.CellKind;
@@ -39,23 +40,26 @@ public final class Inserts {
       }
       List<Column> targets =
           insert.columns().isEmpty() ? schema.columns() : listed(schema, insert.columns());
-      SourceQuery source;
-      if (insert.source() instanceof RowSource.FromValues values) {
-        SourceQuery list = ValuesQuery.of(rows(insert, values, targets), targets);
-        source = new SourceQuery(withNamedQueries(insert, list.sql()), list.types());
-      } else {
-        String sql = withNamedQueries(insert, ((RowSource.FromQuery) insert.source()).sql());
-        List<ResultColumn> columns = context.columnsOf(sql);
-        if (insert.byName()) {
-          targets = listed(schema, columns.stream().map(ResultColumn::name).toList());
-        }
-        requireWidth("The query", columns.size(), targets);
-        source = SourceQuery.of(sql, columns);
-      }
       RowLoader loader = new RowLoader(context, writer);
-      return insert.upsert()
-          ? loader.load(source, targets, Operation.UPSERT, "upsert")
-          : loader.load(source, targets, Operation.INSERT, "insert");
+      Operation operation = insert.upsert() ? Operation.UPSERT : Operation.INSERT;
+      String word = Names.fold(operation.name());
+      if (insert.source() instanceof RowSource.FromValues values) {
+        List<List<Cell>> cells = rows(insert, values, targets);
+        return loader.load(
+            ValueRows.evaluate(context.runner(), insert.with(), cells, targets),
+            targets,
+            operation,
+            word);
+      }
+      String query = ((RowSource.FromQuery) insert.source()).sql();
+      String sql =
+          insert.with().isEmpty() ? query : insert.with() + "SELECT * FROM (" + query + ")";
+      List<ResultColumn> columns = context.columnsOf(sql);
+      if (insert.byName()) {
+        targets = listed(schema, columns.stream().map(ResultColumn::name).toList());
+      }
+      requireWidth("The query", columns.size(), targets);
+      return loader.load(SourceQuery.of(sql, columns), targets, operation, word);
     }
   }
 
@@ -96,9 +100,5 @@ public final class Inserts {
       requireWidth("Row " + (row + 1), values.rows().get(row).size(), targets);
     }
     return values.rows();
-  }
-
-  private static String withNamedQueries(Statement.Insert insert, String sql) {
-    return insert.with().isEmpty() ? sql : insert.with() + "SELECT * FROM (" + sql + ")";
   }
 }

@@ -1,6 +1,7 @@
 package dev.tarn.engine.dml;
 
 import dev.tarn.core.change.ChangeBatch;
+import dev.tarn.core.change.ChangeBatchBuilder;
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Commit;
@@ -16,6 +17,7 @@ import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.convert.Batches;
 import dev.tarn.engine.convert.Conversion;
 import dev.tarn.engine.convert.SourceQuery;
+import dev.tarn.engine.convert.ValueRows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -25,9 +27,10 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a query's rows to a table and commits them, all or none. The query must start after the
+ * Writes rows to a table and commits them, all or none. A query for them must start after the
  * writer is taken, so that no other commit comes between reading and writing.
  */
 public final class RowLoader {
@@ -56,7 +59,21 @@ public final class RowLoader {
           write(targets, batch, operations);
           count.addAndGet(operations.length);
         });
-    return commit(conversion, word, count.get());
+    return commit(conversion.roundings(), word, count.get());
+  }
+
+  Outcome load(ValueRows values, List<Column> targets, Operation operation, String word) {
+    int[] sources = schema.columns().stream().mapToInt(targets::indexOf).toArray();
+    ChangeBatchBuilder batch = new ChangeBatchBuilder(schema);
+    @Nullable Object[] cells = new Object[sources.length];
+    for (List<@Nullable Object> row : values.rows()) {
+      for (int i = 0; i < cells.length; i++) {
+        cells[i] = sources[i] < 0 ? ChangeBatchBuilder.ABSENT : row.get(sources[i]);
+      }
+      batch.add(operation, cells);
+    }
+    write(batch.build());
+    return commit(values.roundings(), word, values.rows().size());
   }
 
   /**
@@ -99,7 +116,7 @@ public final class RowLoader {
           write(schema.columns(), batch, operations);
           count.addAndGet(operations.length);
         });
-    return commit(conversion, "update", count.get() / 2);
+    return commit(conversion.roundings(), "update", count.get() / 2);
   }
 
   private void write(List<Column> targets, List<FieldVector> batch, Operation[] operations) {
@@ -118,7 +135,11 @@ public final class RowLoader {
       }
       vectors.add(vector);
     }
-    try (ChangeBatch changes = new ChangeBatch(schema, vectors, operations, absent)) {
+    write(new ChangeBatch(schema, vectors, operations, absent));
+  }
+
+  private void write(ChangeBatch changes) {
+    try (changes) {
       List<Rejection> rejections = writer.write(changes, OnRejection.STOP);
       if (!rejections.isEmpty()) {
         Rejection first = rejections.get(0);
@@ -127,9 +148,9 @@ public final class RowLoader {
     }
   }
 
-  private Outcome commit(Conversion conversion, String word, long count) {
+  private Outcome commit(List<String> roundings, String word, long count) {
     writer.commitAndClose(Commit.of(word));
-    conversion.roundings().forEach(context::notice);
+    roundings.forEach(context::notice);
     return Outcome.changed(count);
   }
 }

@@ -1,0 +1,123 @@
+package dev.tarn.engine.convert;
+
+import dev.tarn.core.table.Names;
+import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.Values;
+import dev.tarn.engine.statement.RowSource.Cell;
+import dev.tarn.engine.statement.RowSource.CellKind;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the everyday literals that fit their columns exactly, which spares a plain {@code INSERT} a
+ * query. All else is left to DuckDB, so this need not know a single error or rounding rule.
+ */
+final class Literals {
+  private static final Pattern TYPED = Pattern.compile("([A-Za-z]+) ?'([^']*)'");
+  private static final Pattern WHOLE = Pattern.compile("-?\\d{1,18}");
+  private static final Pattern NUMBER = Pattern.compile("-?\\d{1,30}(?:\\.\\d{1,30})?");
+  private static final String DAY = "(\\d{4}-\\d\\d-\\d\\d)";
+  private static final String CLOCK = "(\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,6})?)";
+  private static final Pattern DATE = Pattern.compile(DAY);
+  private static final Pattern TIME = Pattern.compile(CLOCK);
+  private static final Pattern TIMESTAMP = Pattern.compile(DAY + "[ T]" + CLOCK);
+  private static final Pattern INSTANT =
+      Pattern.compile(TIMESTAMP.pattern() + "(Z|[-+]\\d\\d(?::\\d\\d)?)");
+  private static final Pattern CANONICAL_UUID =
+      Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  private Literals() {}
+
+  /** One of {@link Values}, or empty if the cell has to be evaluated. */
+  static Optional<Object> read(Cell cell, DataType type) {
+    String sql = cell.sql();
+    try {
+      if (cell.kind() == CellKind.STRING) {
+        return Optional.ofNullable(
+            text(sql.substring(1, sql.length() - 1).replace("''", "'"), type));
+      }
+      if (cell.kind() == CellKind.NUMBER) {
+        return Optional.ofNullable(number(sql, type));
+      }
+      Matcher typed = TYPED.matcher(sql);
+      if (typed.matches() && Names.same(typed.group(1), type.kind().name()) && isTemporal(type)) {
+        return Optional.ofNullable(text(typed.group(2), type));
+      }
+      return Optional.ofNullable(type.equals(DataType.BOOLEAN) ? truth(sql) : null);
+    } catch (DateTimeException noSuchTime) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean isTemporal(DataType type) {
+    return type.isTimestamp()
+        || type.kind() == DataType.Kind.DATE
+        || type.kind() == DataType.Kind.TIME;
+  }
+
+  private static @Nullable Object text(String text, DataType type) {
+    return switch (type.kind()) {
+      case STRING -> text;
+      case BOOLEAN -> truth(text);
+      case TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL -> number(text, type);
+      case DATE -> DATE.matcher(text).matches() ? (int) LocalDate.parse(text).toEpochDay() : null;
+      case TIME -> TIME.matcher(text).matches() ? microsOfDay(text) : null;
+      case TIMESTAMP -> timestamp(TIMESTAMP.matcher(text));
+      case TIMESTAMPTZ -> timestamp(INSTANT.matcher(text));
+      case UUID -> CANONICAL_UUID.matcher(text).matches() ? UUID.fromString(text) : null;
+      case BINARY, JSON, LIST -> null;
+    };
+  }
+
+  private static @Nullable Object number(String text, DataType type) {
+    if (!(type.isWholeNumber() ? WHOLE : NUMBER).matcher(text).matches()) {
+      return null;
+    }
+    return switch (type.kind()) {
+      case TINYINT -> within(text, Byte.MIN_VALUE, Byte.MAX_VALUE);
+      case SMALLINT -> within(text, Short.MIN_VALUE, Short.MAX_VALUE);
+      case INT -> within(text, Integer.MIN_VALUE, Integer.MAX_VALUE);
+      case BIGINT -> Long.valueOf(text);
+      case FLOAT -> Float.valueOf(text);
+      case DOUBLE -> Double.valueOf(text);
+      case DECIMAL -> decimal(new BigDecimal(text), type);
+      default -> null;
+    };
+  }
+
+  private static @Nullable Integer within(String text, int lowest, int highest) {
+    long value = Long.parseLong(text);
+    return (value < lowest || value > highest) ? null : (int) value;
+  }
+
+  private static @Nullable BigDecimal decimal(BigDecimal value, DataType type) {
+    BigDecimal scaled = value.setScale(type.scale(), RoundingMode.DOWN);
+    return (scaled.compareTo(value) == 0 && scaled.precision() <= type.precision()) ? scaled : null;
+  }
+
+  private static @Nullable Boolean truth(String text) {
+    return (Names.same(text, "true") || Names.same(text, "false")) ? Boolean.valueOf(text) : null;
+  }
+
+  private static @Nullable Long timestamp(Matcher parts) {
+    if (!parts.matches()) {
+      return null;
+    }
+    ZoneOffset offset = parts.groupCount() > 2 ? ZoneOffset.of(parts.group(3)) : ZoneOffset.UTC;
+    long midnight = LocalDate.parse(parts.group(1)).toEpochSecond(LocalTime.MIDNIGHT, offset);
+    return midnight * 1_000_000 + microsOfDay(parts.group(2));
+  }
+
+  private static long microsOfDay(String clock) {
+    return LocalTime.parse(clock).toNanoOfDay() / 1000;
+  }
+}
