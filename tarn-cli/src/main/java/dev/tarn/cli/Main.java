@@ -2,6 +2,7 @@ package dev.tarn.cli;
 
 import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
+import dev.tarn.cli.demo.DemoCommand;
 import dev.tarn.cli.ingest.IngestCommand;
 import dev.tarn.cli.sql.SqlCommand;
 import java.io.FileDescriptor;
@@ -57,6 +58,7 @@ public final class Main {
   private static CommandLine commandLine(CommandContext context) {
     return new CommandLine(new Main())
         .addMixin("context", context)
+        .addSubcommand(new DemoCommand(context))
         .addSubcommand(new SqlCommand(context))
         .addSubcommand(new IngestCommand(context))
         .setOut(context.out())

@@ -1,0 +1,70 @@
+package dev.tarn.cli.demo;
+
+import dev.tarn.cli.command.CommandContext;
+import dev.tarn.cli.command.ExitStatus;
+import dev.tarn.cli.command.Warehouses;
+import dev.tarn.engine.Engine;
+import dev.tarn.engine.Session;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** {@code tarn demo}. */
+@Command(
+    name = "demo",
+    description = {
+      "Show the main job on generated data: changes in, a view, and exact answers from it.",
+      "It works in a temporary folder. With -w it keeps its tables there, in a new schema."
+    })
+public final class DemoCommand implements Callable<Integer> {
+  private static final int FEWEST_ROWS = 1000;
+
+  private final CommandContext context;
+
+  @Option(names = "--rows", paramLabel = "N", description = "Orders to load. Default: 3000000.")
+  private int rows = 3_000_000;
+
+  public DemoCommand(CommandContext context) {
+    this.context = context;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (rows < FEWEST_ROWS) {
+      throw new ParameterException(new CommandLine(this), "--rows must be at least " + FEWEST_ROWS);
+    }
+    Optional<Path> kept = context.warehouseOption();
+    if (kept.isPresent()) {
+      String schema = runIn(kept.get());
+      context
+          .out()
+          .printf(Locale.ROOT, "The tables stay in schema %s of %s.%n", schema, kept.get());
+    } else {
+      try (TemporaryFolder folder = new TemporaryFolder()) {
+        runIn(folder.path());
+      }
+      context.out().println("To keep the tables and query them yourself: tarn demo -w DIR");
+    }
+    return ExitStatus.DONE;
+  }
+
+  private String runIn(Path warehouse) {
+    try (Engine engine = Warehouses.open(warehouse);
+        Session session = engine.session(notice -> {})) {
+      String schema = "demo";
+      for (int n = 2; engine.store().schemas().contains(schema); n++) {
+        schema = "demo" + n;
+      }
+      session.execute("CREATE SCHEMA " + schema).close();
+      session.execute("USE " + schema).close();
+      new Demo(engine.store(), session, context).run(new OrderLog(rows));
+      return schema;
+    }
+  }
+}
