@@ -27,8 +27,8 @@ public final class DemoCommand implements Callable<Integer> {
 
   private final CommandContext context;
 
-  @Option(names = "--rows", paramLabel = "N", description = "Orders to load. Default: 3000000.")
-  private int rows = 3_000_000;
+  @Option(names = "--rows", paramLabel = "N", description = "Orders to load. Default: 2000000.")
+  private int rows = 2_000_000;
 
   public DemoCommand(CommandContext context) {
     this.context = context;

@@ -62,6 +62,7 @@ final class OrderLog {
   }
 
   /** Lines are made as they are read, so the log takes neither memory nor disk. */
+  @SuppressWarnings("JdkObsolete") // SequenceInputStream takes only an Enumeration.
   private static InputStream lines(int count, ObjIntConsumer<StringBuilder> writer) {
     return new SequenceInputStream(
         new Enumeration<InputStream>() {

@@ -141,7 +141,7 @@ class SqlCommandTest {
 
   @Test
   void aFailedQueryPrintsNoPartThatPassesForAWhole() {
-    String sql = "SELECT if(i < %d, i, error('late')) AS i FROM range(1000000) r(i)";
+    String sql = "SELECT if(i < %s, i, error('late')) AS i FROM range(1000000) r(i)";
     assertThat(tarn("sql", "--format=json", "-e", sql.formatted(10)).out()).isEmpty();
     Invocation late = tarn("sql", "--format=json", "-e", sql.formatted(900_000));
     assertThat(late.status()).isEqualTo(1);

@@ -17,6 +17,7 @@ import dev.tarn.engine.statement.RowSource.CellKind;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
@@ -85,9 +86,19 @@ class LiteralsTest {
   private String text() {
     String sign = random.nextBoolean() ? "-" : "";
     String day =
-        "%04d-%02d-%02d".formatted(random.nextInt(2500), random.nextInt(14), random.nextInt(33));
+        String.format(
+            Locale.ROOT,
+            "%04d-%02d-%02d",
+            random.nextInt(2500),
+            random.nextInt(14),
+            random.nextInt(33));
     String clock =
-        "%02d:%02d:%02d".formatted(random.nextInt(25), random.nextInt(61), random.nextInt(61))
+        String.format(
+                Locale.ROOT,
+                "%02d:%02d:%02d",
+                random.nextInt(25),
+                random.nextInt(61),
+                random.nextInt(61))
             + (random.nextBoolean() ? "" : "." + digits(8));
     return switch (random.nextInt(9)) {
       case 0 -> sign + digits(20);
