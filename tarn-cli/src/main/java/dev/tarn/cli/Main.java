@@ -8,6 +8,7 @@ import dev.tarn.cli.sql.SqlCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.TimeZone;
 import picocli.CommandLine;
@@ -16,6 +17,7 @@ import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code tarn} command. */
@@ -63,9 +65,10 @@ public final class Main {
         .addSubcommand(new IngestCommand(context))
         .setOut(context.out())
         .setErr(context.err())
+        .registerConverter(Path.class, Main::path)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler((problem, arguments) -> wrongUsage(problem))
+        .setParameterExceptionHandler((problem, arguments) -> wrongUsage(problem, arguments))
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
               context.report(failure);
@@ -73,11 +76,20 @@ public final class Main {
             });
   }
 
-  private static int wrongUsage(ParameterException problem) {
+  /**
+   * An empty path is most likely an unset variable, and Java would take it for the current folder.
+   */
+  private static Path path(String text) {
+    if (text.isEmpty()) {
+      throw new TypeConversionException("the path is empty");
+    }
+    return Path.of(text);
+  }
+
+  private static int wrongUsage(ParameterException problem, String[] arguments) {
     CommandSpec command = problem.getCommandLine().getCommandSpec();
     PrintWriter err = problem.getCommandLine().getErr();
-    if (command.parent() == null
-        && command.commandLine().getParseResult().originalArgs().isEmpty()) {
+    if (arguments.length == 0) {
       command.commandLine().usage(err);
     } else {
       err.println(problem.getMessage());

@@ -1,5 +1,7 @@
 package dev.tarn.cli.demo;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
 import dev.tarn.cli.command.Warehouses;
@@ -10,10 +12,12 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import picocli.CommandLine;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** {@code tarn demo}. */
 @Command(
@@ -27,6 +31,8 @@ public final class DemoCommand implements Callable<Integer> {
 
   private final CommandContext context;
 
+  @Spec private @Nullable CommandSpec spec;
+
   @Option(names = "--rows", paramLabel = "N", description = "Orders to load. Default: 2000000.")
   private int rows = 2_000_000;
 
@@ -37,7 +43,8 @@ public final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     if (rows < FEWEST_ROWS) {
-      throw new ParameterException(new CommandLine(this), "--rows must be at least " + FEWEST_ROWS);
+      throw new ParameterException(
+          requireNonNull(spec).commandLine(), "--rows must be at least " + FEWEST_ROWS);
     }
     Optional<Path> kept = context.warehouseOption();
     if (kept.isPresent()) {

@@ -59,7 +59,17 @@ class SqlCommandTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "query", "sql --format xml", "sql -e x -f y", "sql -e", "sql stray"})
+  @ValueSource(
+      strings = {
+        "",
+        "query",
+        "sql --format xml",
+        "sql -e x -f y",
+        "sql -e",
+        "sql stray",
+        "sql -w= -e x",
+        "demo --rows 5"
+      })
   void wrongUsageEndsWithStatusTwo(String arguments) {
     Invocation run = tarn(arguments.isEmpty() ? new String[0] : arguments.split(" "));
     assertThat(run.status()).isEqualTo(2);
