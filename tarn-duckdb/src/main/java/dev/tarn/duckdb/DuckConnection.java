@@ -4,6 +4,7 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Column;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBPreparedStatement;
@@ -19,19 +20,21 @@ public final class DuckConnection implements AutoCloseable {
 
   private final DuckDBConnection connection;
   private final BatchCopies batchCopies;
+  private final ParquetFiles parquet;
   private final Masks masks = new Masks(this);
-  private volatile @Nullable PreparedStatement running;
+  private volatile @Nullable Statement running;
   private volatile boolean cancelled;
 
-  DuckConnection(DuckDBConnection connection, BatchCopies batchCopies) {
+  DuckConnection(DuckDBConnection connection, BatchCopies batchCopies, ParquetFiles parquet) {
+    this.parquet = parquet;
     this.connection = connection;
     this.batchCopies = batchCopies;
   }
 
   /** Runs a statement that returns no rows. */
   public void execute(String sql, Object... parameters) {
-    try (PreparedStatement statement = prepare(sql, parameters)) {
-      start(statement, sql, parameters);
+    try {
+      start(sql, parameters).close();
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -65,13 +68,13 @@ public final class DuckConnection implements AutoCloseable {
 
   /** Makes scans readable on this connection until the binder is closed. */
   public ScanBinder scans() {
-    return new ScanBinder(masks, batchCopies);
+    return new ScanBinder(this, masks, batchCopies, parquet);
   }
 
   /** Stops the running statement, and fails later ones until {@link #resume}. */
   public void cancel() {
     cancelled = true;
-    PreparedStatement statement = running;
+    Statement statement = running;
     try {
       if (statement != null) {
         statement.cancel();
@@ -108,17 +111,12 @@ public final class DuckConnection implements AutoCloseable {
 
   private <T> T open(String sql, Object[] parameters, ResultReader<T> reader) {
     try {
-      PreparedStatement statement = prepare(sql, parameters);
-      boolean opened = false;
+      Statement statement = start(sql, parameters);
       try {
-        start(statement, sql, parameters);
-        T result = reader.read((DuckDBResultSet) statement.getResultSet());
-        opened = true;
-        return result;
-      } finally {
-        if (!opened) {
-          statement.close();
-        }
+        return reader.read((DuckDBResultSet) statement.getResultSet());
+      } catch (SQLException | RuntimeException e) {
+        statement.close();
+        throw e;
       }
     } catch (SQLException e) {
       throw failure(e);
@@ -135,12 +133,21 @@ public final class DuckConnection implements AutoCloseable {
     return statement;
   }
 
-  private void start(PreparedStatement statement, String sql, Object[] parameters)
-      throws SQLException {
-    checkNotCancelled();
+  private Statement start(String sql, Object[] parameters) throws SQLException {
+    // DuckDB binds a prepared scan of files again when it runs, which doubles a small query's time.
+    Statement statement =
+        parameters.length == 0 ? connection.createStatement() : prepare(sql, parameters);
+    running = statement;
     try {
-      statement.execute();
-    } catch (SQLException e) {
+      checkNotCancelled();
+      if (parameters.length == 0) {
+        statement.execute(sql);
+      } else {
+        ((PreparedStatement) statement).execute();
+      }
+      return statement;
+    } catch (SQLException | RuntimeException e) {
+      statement.close();
       if (!cancelled && String.valueOf(e.getMessage()).endsWith(LOST_MESSAGE)) {
         // When streaming, the driver loses the message of a failure that comes before the first
         // row. Its chunk interface keeps that one, but is no use for rows: it hides later failures.

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class DuckDb implements AutoCloseable {
   private final Path tempDirectory;
   private final BatchCopies batchCopies = new BatchCopies(this);
+  private final ParquetFiles parquet = new ParquetFiles();
   private @Nullable DuckDBConnection root;
   private @Nullable DuckDb planning;
   private boolean closed;
@@ -39,7 +40,7 @@ public final class DuckDb implements AutoCloseable {
   }
 
   public DuckConnection connect() {
-    DuckConnection connection = new DuckConnection(duplicate(), batchCopies);
+    DuckConnection connection = new DuckConnection(duplicate(), batchCopies, parquet);
     connection.execute(
         "SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET parquet_metadata_cache = true");
     return connection;

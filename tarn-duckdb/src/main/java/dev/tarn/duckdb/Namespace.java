@@ -15,10 +15,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The names that one connection's queries see. It holds just what the next query reads, so that a
- * name can never reach the pruned or outdated scan of an earlier one.
+ * The names that one connection's queries see. Those of earlier queries are kept, since defining a
+ * scan costs as much as running a small one; a query that could reach them must {@link #clear}
+ * first.
  */
 public final class Namespace implements AutoCloseable {
+  private static final int KEPT_ENTRIES = 64;
   private static final AtomicLong NEXT_NUMBER = new AtomicLong();
 
   private final DuckConnection connection;
@@ -52,16 +54,28 @@ public final class Namespace implements AutoCloseable {
     }
   }
 
-  /** Makes these the only names. An entry comes after those that it reads. */
+  /** Forgets every name, so that none can reach the pruned or outdated scan of an earlier query. */
+  public void clear() {
+    List.copyOf(entries.values()).forEach(this::drop);
+  }
+
+  /** Gives these names their meaning. An entry comes after those that it reads. */
   public void show(List<Entry> wanted) {
-    Set<Entry> keep = new HashSet<>(wanted);
-    boolean changed = !keep.containsAll(entries.values());
-    for (Entry entry : List.copyOf(entries.values())) {
+    if (entries.size() > KEPT_ENTRIES + wanted.size()) {
+      clear();
+    }
+    List<Entry> outdated =
+        wanted.stream()
+            .map(entry -> entries.getOrDefault(entry.name, entry))
+            .filter(shown -> !wanted.contains(shown))
+            .toList();
+    outdated.forEach(this::drop);
+    if (!outdated.isEmpty()) {
       // A query over other entries was bound to their columns of the time.
-      if (!keep.contains(entry) || (changed && entry.kind == Kind.QUERY)) {
-        connection.execute("DROP " + entry.keyword() + " " + qualified(entry.name));
-        entries.remove(entry.name);
-      }
+      entries.values().stream()
+          .filter(entry -> entry.kind == Kind.QUERY)
+          .toList()
+          .forEach(this::drop);
     }
     for (Entry entry : wanted) {
       if (!entries.containsKey(entry.name)) {
@@ -70,6 +84,11 @@ public final class Namespace implements AutoCloseable {
         entries.put(entry.name, entry);
       }
     }
+  }
+
+  private void drop(Entry entry) {
+    connection.execute("DROP " + entry.keyword() + " " + qualified(entry.name));
+    entries.remove(entry.name);
   }
 
   private void ensureSchema(String schema) {

@@ -9,11 +9,9 @@ import dev.tarn.core.scan.ScanPart.ParquetFile;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.DataType;
-import dev.tarn.core.type.Values;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -29,17 +27,23 @@ public final class ScanBinder implements AutoCloseable {
   // Up to this many positions are listed in the SQL, where they also skip row groups.
   private static final int LISTED_POSITIONS = 64;
 
+  private final DuckConnection connection;
   private final Masks masks;
   private final BatchCopies batchCopies;
+  private final ParquetFiles parquet;
   private final List<Runnable> releases = new ArrayList<>();
 
-  ScanBinder(Masks masks, BatchCopies batchCopies) {
+  ScanBinder(
+      DuckConnection connection, Masks masks, BatchCopies batchCopies, ParquetFiles parquet) {
+    this.connection = connection;
     this.masks = masks;
     this.batchCopies = batchCopies;
+    this.parquet = parquet;
   }
 
   /** A query for the scan's rows. Equal text from one connection means equal rows. */
   public String select(Scan scan, List<Column> columns) {
+    learnFooters(scan);
     List<String> selects = new ArrayList<>();
     List<Path> wholeFiles = new ArrayList<>();
     for (ScanPart part : scan.parts()) {
@@ -49,14 +53,17 @@ public final class ScanBinder implements AutoCloseable {
         selects.add(select(part, columns, null));
       }
     }
-    if (!wholeFiles.isEmpty()) {
-      selects.add(0, "SELECT " + fields(columns) + " FROM " + readParquet(wholeFiles, columns));
-    }
+    selects.addAll(
+        0,
+        parquet.read(wholeFiles, columns).stream()
+            .map(read -> "SELECT " + read.columns() + " FROM " + read.from())
+            .toList());
     return unionAll(selects, columns);
   }
 
   /** A query for the given columns, then {@link #PART} and {@link #POSITION}. */
   public String selectWithPositions(Scan scan, List<Column> columns) {
+    learnFooters(scan);
     List<String> selects = new ArrayList<>();
     for (int i = 0; i < scan.parts().size(); i++) {
       if (scan.parts().get(i).rowCount() > 0) {
@@ -71,13 +78,24 @@ public final class ScanBinder implements AutoCloseable {
     return Stream.concat(columns.stream(), Stream.of(PART, POSITION)).toList();
   }
 
+  private void learnFooters(Scan scan) {
+    parquet.learn(
+        connection,
+        scan.parts().stream()
+            .filter(ParquetFile.class::isInstance)
+            .map(part -> ((ParquetFile) part).path())
+            .toList());
+  }
+
   private String select(ScanPart part, List<Column> columns, @Nullable Integer index) {
     if (part instanceof ParquetFile file) {
+      ParquetFiles.Read read = parquet.read(List.of(file.path()), columns).get(0);
       return "SELECT "
-          + fields(columns)
-          + positions(index, "file_row_number")
+          + read.columns()
+          + positions(index, "f.file_row_number")
           + " FROM "
-          + readParquet(List.of(file.path()), columns)
+          + read.from()
+          + " AS f"
           + liveRows(file);
     }
     BatchCopies.Copy copy = batchCopies.acquire((Batches) part);
@@ -103,19 +121,20 @@ public final class ScanBinder implements AutoCloseable {
       return "";
     }
     if (file.rowCount() <= LISTED_POSITIONS) {
-      return " WHERE file_row_number IN " + list(RoaringBitmap.flip(deleted, 0L, file.fileRows()));
+      return " WHERE f.file_row_number IN "
+          + list(RoaringBitmap.flip(deleted, 0L, file.fileRows()));
     }
     if (deleted.getLongCardinality() <= LISTED_POSITIONS / 16) {
-      return " WHERE file_row_number NOT IN " + list(deleted);
+      return " WHERE f.file_row_number NOT IN " + list(deleted);
     }
     Masks.Mask mask = masks.acquire(file);
     releases.add(() -> masks.release(mask));
-    String live = "get_bit(getvariable('" + mask.variable() + "'), file_row_number::INT) = 0";
+    String live = "get_bit(getvariable('" + mask.variable() + "'), f.file_row_number::INT) = 0";
     if (file.rowCount() > file.fileRows() / 2) {
       return " WHERE " + live;
     }
     RoaringBitmap kept = RoaringBitmap.flip(deleted, 0L, file.fileRows());
-    return " WHERE file_row_number BETWEEN "
+    return " WHERE f.file_row_number BETWEEN "
         + kept.first()
         + " AND "
         + kept.last()
@@ -125,41 +144,6 @@ public final class ScanBinder implements AutoCloseable {
 
   private static String list(RoaringBitmap positions) {
     return positions.stream().mapToObj(Integer::toString).collect(joining(", ", "(", ")"));
-  }
-
-  // Fields are read as c1, c2... so that no user's column can hide file_row_number.
-  private static String fields(List<Column> columns) {
-    return columns.stream()
-        .map(column -> "c" + column.id() + " AS " + Names.quote(column.name()))
-        .collect(joining(", "));
-  }
-
-  private static String readParquet(List<Path> files, List<Column> columns) {
-    // Without can_have_nan, DuckDB skips row groups by a maximum that leaves NaN out.
-    return "read_parquet("
-        + files.stream().map(ScanBinder::literalPath).collect(joining(", ", "[", "]"))
-        + ", schema = "
-        + columns.stream().map(ScanBinder::fieldSchema).collect(joining(", ", "MAP {", "}"))
-        + ", hive_partitioning = false, can_have_nan = true)";
-  }
-
-  private static String fieldSchema(Column column) {
-    String fallback =
-        column.defaultValue() == null
-            ? "NULL"
-            : "CAST(" + DuckTypes.constant(column.type(), column.defaultValue()) + " AS VARCHAR)";
-    return String.format(
-        Locale.ROOT,
-        "%d: {name: 'c%d', type: '%s', default_value: %s}",
-        column.id(),
-        column.id(),
-        DuckTypes.name(column.type()),
-        fallback);
-  }
-
-  // DuckDB reads every path as a glob.
-  private static String literalPath(Path path) {
-    return Values.quote(path.toAbsolutePath().toString().replaceAll("[*?\\[]", "[$0]"));
   }
 
   private static String unionAll(List<String> selects, List<Column> columns) {

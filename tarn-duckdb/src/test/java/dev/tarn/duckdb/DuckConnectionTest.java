@@ -11,6 +11,8 @@ import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.arrow.vector.FieldVector;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -76,6 +78,21 @@ class DuckConnectionTest {
     }
     connection.resume();
     assertThat(connection.value("SELECT 2")).isEqualTo(2);
+  }
+
+  @Test
+  void cancellingStopsAQueryThatHasNoRowYet() {
+    CompletableFuture<Object> endless =
+        CompletableFuture.supplyAsync(
+            () -> connection.value("SELECT max(hash(i)) FROM range(100000000000000) r(i)"));
+    try (DuckConnection observer = duck.connect()) {
+      // Time for the query to start. It must end as cancelled whether it has or not.
+      observer.value("SELECT max(hash(i)) FROM range(20000000) r(i)");
+    }
+    connection.cancel();
+
+    assertThatThrownBy(() -> endless.get(1, TimeUnit.MINUTES))
+        .hasMessageContaining("was cancelled");
   }
 
   @Test

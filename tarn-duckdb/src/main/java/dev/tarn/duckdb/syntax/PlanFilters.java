@@ -53,7 +53,8 @@ public final class PlanFilters {
   public Map<TableName, Filter> of(String sql, Map<TableName, List<Column>> tables) {
     String plan =
         String.valueOf(
-            planner.value("SELECT json_serialize_plan(?::VARCHAR, optimize := true)", sql));
+            planner.value(
+                "SELECT json_serialize_plan(" + Values.quote(sql) + ", optimize := true)"));
     Map<TableName, List<Filter>> scans = new HashMap<>();
     TreeWalker.forEachObject(
         SqlParser.read(plan),

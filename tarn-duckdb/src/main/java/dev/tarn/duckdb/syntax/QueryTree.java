@@ -65,6 +65,14 @@ public final class QueryTree {
                 .anyMatch(name -> Names.same(name.asText(), column)));
   }
 
+  /** Whether the query has any condition on rows. */
+  public boolean hasCondition() {
+    return any(
+        node ->
+            Stream.of("where_clause", "having", "qualify", "condition")
+                .anyMatch(clause -> node.path(clause).isObject()));
+  }
+
   /** Whether the query can read columns without naming them. */
   public boolean readsUnnamedColumns() {
     return any(

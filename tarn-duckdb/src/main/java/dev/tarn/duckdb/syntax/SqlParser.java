@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
+import dev.tarn.core.type.Values;
 import dev.tarn.duckdb.DuckConnection;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -55,7 +56,8 @@ public final class SqlParser {
    * the data, which has no tree.
    */
   public Optional<QueryTree> parse(String sql) {
-    JsonNode parsed = read(connection.value("SELECT json_serialize_sql(?::VARCHAR)", sql));
+    JsonNode parsed =
+        read(connection.value("SELECT json_serialize_sql(" + Values.quote(sql) + ")"));
     if (parsed.path("error_type").asText().equals("parser")) {
       // Preparing fails too, with a message that points at the place.
       connection.describe(sql);
@@ -103,14 +105,9 @@ public final class SqlParser {
   String print(JsonNode queryNode) {
     ObjectNode root = JSON.createObjectNode().put("error", false);
     root.putArray("statements").addObject().set("node", queryNode);
-    try {
-      return (String)
-          requireNonNull(
-              connection.value(
-                  "SELECT json_deserialize_sql(?::JSON)", JSON.writeValueAsString(root)));
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return (String)
+        requireNonNull(
+            connection.value("SELECT json_deserialize_sql(" + Values.quote(write(root)) + ")"));
   }
 
   String printExpression(JsonNode expression) {
@@ -120,6 +117,14 @@ public final class SqlParser {
     select.putObject("from_table").put("type", "EMPTY");
     select.put("aggregate_handling", "STANDARD_HANDLING");
     return print(select).substring("SELECT ".length());
+  }
+
+  private static String write(JsonNode node) {
+    try {
+      return JSON.writeValueAsString(node);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   static JsonNode read(@Nullable Object json) {

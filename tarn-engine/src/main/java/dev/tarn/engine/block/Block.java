@@ -114,11 +114,22 @@ public record Block(
 
   /** The same block over other inputs, with each field changed and the expressions normal again. */
   public Block over(Join newJoin, UnaryOperator<Expr> ofRows) {
-    UnaryOperator<Expr> ofResult =
-        expr -> expr.transform(node -> node instanceof Aggregate ? node.mapChildren(ofRows) : node);
-    return new Block(
+    return with(
         newJoin,
         groups.stream().map(ofRows).toList(),
+        node -> node instanceof Aggregate ? node.mapChildren(ofRows) : node);
+  }
+
+  /** The same block with each node of its result's expressions changed. */
+  public Block mapResult(UnaryOperator<Expr> ofNode) {
+    return with(join, groups, ofNode);
+  }
+
+  private Block with(Join newJoin, List<Expr> newGroups, UnaryOperator<Expr> ofNode) {
+    UnaryOperator<Expr> ofResult = expr -> expr.transform(ofNode);
+    return new Block(
+        newJoin,
+        newGroups,
         groupingSets,
         outputs.stream().map(ofResult).toList(),
         having == null ? null : ofResult.apply(having),

@@ -49,6 +49,7 @@ final class Binder {
   private final Map<TableName, Binding> bindings = new HashMap<>();
   private final Set<TableName> beingBound = new HashSet<>();
   private final Reads reads = Reads.none();
+  private boolean hasUnboundNames;
 
   /** A query whose names all have bindings, or are DuckDB's own. */
   record Bound(QueryTree tree, Set<TableName> names) {}
@@ -70,6 +71,11 @@ final class Binder {
 
   Reads reads() {
     return reads;
+  }
+
+  /** Whether any name was left for DuckDB to find, or to report as missing. */
+  boolean hasUnboundNames() {
+    return hasUnboundNames;
   }
 
   /** The tree comes back unchanged unless it reads the past, changes or system columns. */
@@ -167,6 +173,7 @@ final class Binder {
     TableName name = Snapshot.nameOf(path, schema).filter(this::bind).orElse(null);
     if (name == null) {
       reads.others().add(String.join(".", path));
+      hasUnboundNames = true;
       return Optional.empty();
     }
     Table table = bindings.get(name) instanceof Scanned ? snapshot.table(name).orElse(null) : null;

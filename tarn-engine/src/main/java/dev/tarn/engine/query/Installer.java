@@ -5,6 +5,7 @@ import dev.tarn.core.scan.Scan;
 import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableName;
+import dev.tarn.duckdb.Namespace;
 import dev.tarn.duckdb.Namespace.Entry;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.query.Binding.Computed;
@@ -26,15 +27,21 @@ import java.util.Map;
 final class Installer {
   private final DuckSession duck;
   private final Snapshot snapshot;
+  private final boolean mayReachOthers;
 
-  Installer(DuckSession duck, Snapshot snapshot) {
+  /**
+   * {@code mayReachOthers} if the query names anything that has no binding, such as a dropped
+   * table.
+   */
+  Installer(DuckSession duck, Snapshot snapshot, boolean mayReachOthers) {
+    this.mayReachOthers = mayReachOthers;
     this.duck = duck;
     this.snapshot = snapshot;
   }
 
   /** The names and types of a query's result. */
   List<ResultColumn> describe(String sql, List<Binding> bindings) {
-    duck.planner().show(bindings.stream().map(Installer::standIn).toList());
+    show(duck.planner(), bindings.stream().map(Installer::standIn).toList());
     return duck.planner().connection().describe(sql);
   }
 
@@ -50,7 +57,7 @@ final class Installer {
     if (prunable.isEmpty()) {
       return Map.of();
     }
-    duck.planner().show(bindings.stream().map(Installer::standIn).toList());
+    show(duck.planner(), bindings.stream().map(Installer::standIn).toList());
     return duck.planFilters().of(sql, prunable);
   }
 
@@ -71,8 +78,15 @@ final class Installer {
         entries.add(standIn(binding));
       }
     }
-    duck.runner().show(entries);
+    show(duck.runner(), entries);
     return steps;
+  }
+
+  private void show(Namespace namespace, List<Entry> entries) {
+    if (mayReachOthers) {
+      namespace.clear();
+    }
+    namespace.show(entries);
   }
 
   private static String describe(Scan scan) {

@@ -18,7 +18,6 @@ import dev.tarn.engine.relation.SystemTables;
 import dev.tarn.engine.routing.Patches;
 import dev.tarn.engine.routing.Route;
 import dev.tarn.engine.routing.Router;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +32,10 @@ import org.jspecify.annotations.Nullable;
 final class Preparation {
   private static final Pattern MISSING_TABLE =
       Pattern.compile("Table with name \"?(.+?)\"? does not exist");
+
+  // Table functions such as query_table and histogram take a table's name as an argument.
+  private static final Pattern MAY_READ_TABLES =
+      Pattern.compile("(?!range|generate_series|unnest|json_each|json_tree|changes|read_).*\\(\\)");
 
   private final Router.Context context;
   private final Store store;
@@ -59,7 +62,7 @@ final class Preparation {
     this.store = store;
     this.snapshot = snapshot;
     this.binder = binder;
-    this.installer = new Installer(context.duck(), snapshot);
+
     this.schema = schema;
 
     QueryTree parsed = context.duck().parser().parse(sql).orElse(null);
@@ -70,10 +73,12 @@ final class Preparation {
     this.names = bound == null ? new LinkedHashSet<>() : bound.names();
     this.namesAreCertain =
         bound != null
-            && Collections.disjoint(binder.reads().others(), Set.of("query()", "query_table()"));
+            && binder.reads().others().stream().noneMatch(MAY_READ_TABLES.asMatchPredicate());
     if (!namesAreCertain) {
       bindEveryNameIn(Names.fold(sql));
     }
+    this.installer =
+        new Installer(context.duck(), snapshot, !namesAreCertain || binder.hasUnboundNames());
   }
 
   /** For a query that names tables where its tree does not show them. */
@@ -151,8 +156,13 @@ final class Preparation {
   private Prepared install(
       String sql, List<Binding> bindings, List<Route> routes, List<PlanStep> steps) {
     List<PlanStep> scans =
-        installer.install(bindings, tree == null ? Map.of() : installer.filters(sql, bindings));
+        installer.install(bindings, mayPrune() ? installer.filters(sql, bindings) : Map.of());
     return new Prepared(sql, routes, Stream.concat(steps.stream(), scans.stream()).toList());
+  }
+
+  // Planning costs as much as a small query.
+  private boolean mayPrune() {
+    return tree != null && reads().trees().stream().anyMatch(QueryTree::hasCondition);
   }
 
   /** DuckDB knows only the tables that the query names, so its hints at others would mislead. */

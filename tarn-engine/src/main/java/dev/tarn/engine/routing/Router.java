@@ -1,14 +1,20 @@
 package dev.tarn.engine.routing;
 
 import dev.tarn.core.scan.Scan;
+import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.duckdb.syntax.Expr;
+import dev.tarn.duckdb.syntax.Expr.Aggregate;
+import dev.tarn.duckdb.syntax.Expr.Field;
+import dev.tarn.duckdb.syntax.Expr.Literal;
 import dev.tarn.duckdb.syntax.NotUnderstood;
 import dev.tarn.duckdb.syntax.QueryTree;
 import dev.tarn.duckdb.syntax.QueryTree.Site;
 import dev.tarn.engine.block.Block;
 import dev.tarn.engine.block.BlockReader;
+import dev.tarn.engine.block.Join;
 import dev.tarn.engine.block.Oracle;
 import dev.tarn.engine.materialized.View;
 import dev.tarn.engine.materialized.ViewCatalog;
@@ -131,7 +137,8 @@ public final class Router {
           && (queryColumns == null || block.limit() != null || block.offset() != null)) {
         throw new NotUnderstood("it takes single rows, in their stored order");
       }
-      List<Candidate> candidates = candidates(block, planned);
+      List<Candidate> candidates =
+          candidates(block.mapResult(expr -> countRows(expr, block)), planned);
       if (candidates.isEmpty()) {
         return Optional.empty();
       }
@@ -144,6 +151,27 @@ public final class Router {
               refusals.putIfAbsent(view.name(), "the query cannot be routed: " + refusal.reason()));
       return Optional.empty();
     }
+  }
+
+  /** Counting a column that is never NULL counts the rows, which every view does. */
+  private Expr countRows(Expr node, Block block) {
+    if (node instanceof Aggregate call
+        && call.argument() instanceof Field field
+        && call.equals(new Aggregate("count", false, field, null))) {
+      Join.Input input = block.join().inputs().get(field.source());
+      Table table = snapshot.table(input.name()).orElseThrow();
+      if (!input.isOuter()
+          && snapshot
+              .version(table)
+              .definition()
+              .schema()
+              .find(field.name())
+              .filter(column -> !column.nullable())
+              .isPresent()) {
+        return new Aggregate("count", false, Literal.ONE, null);
+      }
+    }
+    return node;
   }
 
   private List<Candidate> candidates(Block block, List<View> planned) {
@@ -213,7 +241,8 @@ public final class Router {
   }
 
   private String use(Freshness freshness, boolean needsRecovery) {
-    TableName states = new TableName(options.internalSchema, "routed_" + routes.size());
+    TableName states =
+        new TableName(options.internalSchema, freshness.view().table().id() + "_" + routes.size());
     routes.add(
         new Route(
             freshness.view(), states, freshness.correction(), needsRecovery, freshness.detail()));

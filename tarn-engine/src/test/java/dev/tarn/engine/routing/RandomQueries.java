@@ -296,7 +296,7 @@ final class RandomQueries {
     String value = simple ? stored.substring(stored.indexOf('(') + 1, stored.length() - 1) : "";
     String function = stored.substring(0, stored.indexOf('('));
     return switch (random.nextInt(simple ? 16 : 11)) {
-      case 0 -> "count(*)";
+      case 0 -> pick(List.of("count(*)", "count(s.id)"));
       case 1 -> pick(List.of("min(", "max(", "count(", "count(DISTINCT ")) + key + ")";
       case 2 -> isWhole(key) ? pick(FUNCTIONS) + "(" + key + ")" : stored;
       case 3 -> "count(*) FILTER (WHERE " + filter(key) + ")";

@@ -45,7 +45,7 @@ final class RandomShop {
             Locale.ROOT,
             "CREATE TABLE sales (id BIGINT %s, shop INT, kind STRING, sold %s, qty %s, amt %s, paid BOOLEAN, note STRING)"
                 + " %s WITH ('bucket.num' = '%d')",
-            keyed ? "PRIMARY KEY" : "",
+            keyed ? "PRIMARY KEY" : "NOT NULL",
             timeType,
             MEASURE_TYPES.get(random.nextInt(4)),
             MEASURE_TYPES.get(random.nextInt(MEASURE_TYPES.size())),

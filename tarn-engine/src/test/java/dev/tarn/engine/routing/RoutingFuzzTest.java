@@ -2,6 +2,9 @@ package dev.tarn.engine.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.duckdb.DuckConnection;
+import dev.tarn.duckdb.DuckDb;
+import dev.tarn.duckdb.Rows;
 import dev.tarn.engine.TestWarehouse;
 import dev.tarn.engine.routing.RandomQueries.Shape;
 import java.nio.file.Path;
@@ -16,14 +19,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Random schemas, views, changes and queries. Each query is answered with and without routing, and
- * each refreshed view is compared with its own query. {@code -Dfuzz.queries} and {@code
+ * Random schemas, views, changes and queries. Each answer, and each refreshed view, is compared
+ * with plain DuckDB tables that took the same changes. {@code -Dfuzz.queries} and {@code
  * -Dfuzz.seed} set the size and the first seed.
  */
 class RoutingFuzzTest {
   private static final int VIEWS = 4;
   private static final int ROUNDS = 5;
-  private static final int QUERIES_A_ROUND = 40;
+  private static final int QUERIES_A_ROUND = 100;
+
+  // Asking Tarn's tables too takes as long again, and these are enough to hold them to plain
+  // DuckDB.
+  private static final int ALSO_UNROUTED = 1_000;
 
   private int asked;
   private int routed;
@@ -32,10 +39,13 @@ class RoutingFuzzTest {
 
   @Test
   void routingAndRefreshNeverChangeAnAnswer(@TempDir Path folder) {
-    int wanted = Integer.getInteger("fuzz.queries", 800);
+    int wanted = Integer.getInteger("fuzz.queries", 1_000);
     for (long seed = Long.getLong("fuzz.seed", 1); asked < wanted; seed++) {
-      try (TestWarehouse warehouse = new TestWarehouse(folder.resolve("seed-" + seed))) {
-        new Trial(warehouse, seed).run();
+      try (TestWarehouse warehouse = new TestWarehouse(folder.resolve("seed-" + seed));
+          DuckDb duck = DuckDb.open(folder);
+          DuckConnection plain = duck.connect()) {
+        plain.execute("SET threads = 1; CREATE SCHEMA public; USE public");
+        new Trial(warehouse, plain, seed).run();
       }
     }
     System.out.printf(
@@ -51,6 +61,7 @@ class RoutingFuzzTest {
 
   private final class Trial {
     private final TestWarehouse warehouse;
+    private final DuckConnection plain;
     private final long seed;
     private final Random random;
     private final RandomShop shop;
@@ -59,7 +70,8 @@ class RoutingFuzzTest {
     private final List<Shape> shapes = new ArrayList<>();
     private final String zone;
 
-    Trial(TestWarehouse warehouse, long seed) {
+    Trial(TestWarehouse warehouse, DuckConnection plain, long seed) {
+      this.plain = plain;
       this.warehouse = warehouse;
       this.seed = seed;
       this.random = new Random(new Random(seed).nextLong());
@@ -71,7 +83,7 @@ class RoutingFuzzTest {
 
     void run() {
       setZone(zone);
-      shop.create().forEach(this::execute);
+      shop.create().forEach(this::executeOnBoth);
       for (int i = 0; i < VIEWS; i++) {
         shapes.add(queries.shape());
         statements.put("v" + i, queries.view("v" + i, shapes.get(i), shop.isKeyed()));
@@ -91,14 +103,16 @@ class RoutingFuzzTest {
             refresh(view);
           }
         }
-        IntStream.range(0, random.nextInt(7)).forEach(unused -> execute(shop.change()));
+        IntStream.range(0, random.nextInt(7)).forEach(unused -> executeOnBoth(shop.change()));
         if (random.nextInt(5) == 0) {
           warehouse.reopen();
         }
         setZone(random.nextInt(6) == 0 ? "Europe/Berlin" : zone);
-        ask("SELECT " + column + ", count(*) FROM v0 GROUP BY 1");
+        String overView = "SELECT " + column + ", count(*) FROM v0 GROUP BY 1";
+        ask(overView, Answer.unrouted(warehouse, overView));
         for (int i = 1; i < QUERIES_A_ROUND; i++) {
-          ask(queries.query(shapes.get(random.nextInt(VIEWS))));
+          String query = queries.query(shapes.get(random.nextInt(VIEWS)));
+          ask(query, plainAnswer(query));
         }
       }
     }
@@ -116,8 +130,9 @@ class RoutingFuzzTest {
       incremental += status.get(1).equals("INCREMENTAL") ? 1 : 0;
       if (status.get(0).equals("FRESH")) {
         String query = statement.substring(statement.indexOf(" AS SELECT") + " AS".length());
-        Answer.of(warehouse, "SELECT * FROM " + view)
-            .assertSameAs(Answer.unrouted(warehouse, query), context(statement));
+        Answer expected =
+            view.equals("v9") ? Answer.unrouted(warehouse, query) : plainAnswer(query);
+        Answer.of(warehouse, "SELECT * FROM " + view).assertSameAs(expected, context(statement));
       } else {
         assertThat(bounded || statement.contains("'sequence'"))
             .as(context(statement + " is " + status))
@@ -125,8 +140,7 @@ class RoutingFuzzTest {
       }
     }
 
-    private void ask(String query) {
-      Answer expected = Answer.unrouted(warehouse, query);
+    private void ask(String query, Answer expected) {
       Answer answer = Answer.of(warehouse, query);
       asked++;
       String context =
@@ -138,7 +152,10 @@ class RoutingFuzzTest {
       }
       if (answer.isRouted()) {
         routed++;
-      } else if (random.nextInt(4) == 0) {
+        if (asked <= ALSO_UNROUTED) {
+          Answer.unrouted(warehouse, query).assertSameAs(answer, context);
+        }
+      } else if (random.nextInt(10) == 0) {
         // Falling back is safe, but must not hide rewrites that are wrong.
         assertThat(warehouse.run("EXPLAIN " + query).toString())
             .as(context)
@@ -146,8 +163,23 @@ class RoutingFuzzTest {
       }
     }
 
+    private Answer plainAnswer(String query) {
+      try (Rows rows = plain.query(query)) {
+        return Answer.of(rows, List.of());
+      }
+    }
+
+    private void executeOnBoth(String sql) {
+      execute(sql);
+      if (!sql.matches("(CHECKPOINT|OPTIMIZE|VACUUM).*")) {
+        plain.execute(
+            sql.replace("UPSERT", "INSERT OR REPLACE")
+                .replaceFirst("(PARTITIONED BY .*|WITH \\('bucket.*)", ""));
+      }
+    }
+
     private void setZone(String name) {
-      execute("SET TimeZone = '" + name + "'");
+      executeOnBoth("SET TimeZone = '" + name + "'");
     }
 
     private void execute(String sql) {
