@@ -40,6 +40,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,7 +72,8 @@ public final class LakeStore implements Store {
             catalog,
             reader,
             new DeleteCache(reader, tuning.deleteCacheBytes()),
-            new Manifests());
+            new Manifests(),
+            new AtomicLong(tuning.indexHeapBytes()));
     this.background = Objects.requireNonNullElse(tuning.background(), upkeepThread);
     if (tuning.background() == null) {
       timer.scheduleWithFixedDelay(this::tick, 1, 1, TimeUnit.SECONDS);

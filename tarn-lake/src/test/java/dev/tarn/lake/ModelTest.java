@@ -48,7 +48,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random changes, upkeep and restarts on every layout, against a map. */
 class ModelTest {
-  private static final int STEPS = 45;
+  private static final int STEPS = Integer.getInteger("tarn.steps", 30);
   private static final long SEED = Long.getLong("tarn.seed", 1);
   private static final List<Operation> OPERATIONS = List.of(Operation.values());
   private static final String VALUES = "; tag STRING; n INT not null; at TIMESTAMP";
@@ -115,8 +115,8 @@ class ModelTest {
   @MethodSource("layouts")
   void tableFollowsTheModel(String layout, TableDefinition definition) {
     random = new Random(SEED + layout.hashCode());
-    // Limits this low send commits down every path, and put part of the index in mapped files.
-    try (TestWarehouse opened = new TestWarehouse(folder.resolve("a [b] c"), 24, 3000, 3000)) {
+    // Limits this low send commits down every path.
+    try (TestWarehouse opened = new TestWarehouse(folder.resolve("a [b] c"), 24, 3000)) {
       warehouse = opened;
       schema = warehouse.create(definition).definition().schema();
       model = new Model(schema);

@@ -58,10 +58,10 @@ final class TestWarehouse implements AutoCloseable {
 
   /** Commits of up to 100 rows go to the log. */
   TestWarehouse(Path root) {
-    this(root, 100, 1 << 20, 1 << 24);
+    this(root, 100, 1 << 20);
   }
 
-  TestWarehouse(Path root, int maxLoggedCommitRows, long spillBytes, long indexHeapBytes) {
+  TestWarehouse(Path root, int maxLoggedCommitRows, long spillBytes) {
     this.root = root;
     this.tuning =
         new Tuning(
@@ -70,7 +70,7 @@ final class TestWarehouse implements AutoCloseable {
             maxLoggedCommitRows,
             10 * maxLoggedCommitRows,
             spillBytes,
-            indexHeapBytes,
+            1 << 24,
             1 << 20,
             background::add);
     this.store = LakeStore.open(root, DUCK, tuning);

@@ -147,7 +147,7 @@ class TypesTest {
 
   @Test
   void largeFilesSpanRowGroups() {
-    try (TestWarehouse warehouse = new TestWarehouse(folder, 100, 1 << 26, 1 << 26)) {
+    try (TestWarehouse warehouse = new TestWarehouse(folder, 100, 1 << 26)) {
       warehouse.create("id INT key; few INT; text STRING", "bucket.num", "1");
       List<List<Object>> rows =
           IntStream.range(0, 130_000)

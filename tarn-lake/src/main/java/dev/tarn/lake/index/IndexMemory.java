@@ -10,24 +10,29 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Zeroed memory for one index: from the heap up to a budget, and beyond that mapped from files,
  * which the operating system pages in and out.
  */
 final class IndexMemory {
+  // A small table is not worth the open files.
+  private static final int MIN_MAPPED_BYTES = 1 << 16;
+
   private final Path folder;
   private final IdentityHashMap<ByteBuffer, RandomAccessFile> mapped = new IdentityHashMap<>();
-  private long heapLeft;
+  private final AtomicLong heapLeft;
+  private long heapUsed;
 
-  IndexMemory(Path folder, long heapBudget) {
+  IndexMemory(Path folder, AtomicLong heapLeft) {
     this.folder = folder;
-    this.heapLeft = heapBudget;
+    this.heapLeft = heapLeft;
   }
 
   ByteBuffer allocate(int bytes) {
-    if (bytes <= heapLeft) {
-      heapLeft -= bytes;
+    if (bytes <= Math.max(MIN_MAPPED_BYTES, heapLeft.get())) {
+      useHeap(bytes);
       return ByteBuffer.allocate(bytes).order(ByteOrder.nativeOrder());
     }
     try {
@@ -63,7 +68,7 @@ final class IndexMemory {
   void free(ByteBuffer buffer) {
     RandomAccessFile file = mapped.remove(buffer);
     if (file == null) {
-      heapLeft += buffer.capacity();
+      useHeap(-buffer.capacity());
       return;
     }
     // Only a garbage collection ends a mapping, but an empty file holds no pages.
@@ -76,5 +81,11 @@ final class IndexMemory {
 
   void freeAll() {
     List.copyOf(mapped.keySet()).forEach(this::free);
+    useHeap(-heapUsed);
+  }
+
+  private void useHeap(long bytes) {
+    heapUsed += bytes;
+    heapLeft.addAndGet(-bytes);
   }
 }

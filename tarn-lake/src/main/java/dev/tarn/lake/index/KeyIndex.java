@@ -3,11 +3,11 @@ package dev.tarn.lake.index;
 import dev.tarn.core.table.Column;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The {@link Address} of each key's row. Not safe for several threads. */
 public final class KeyIndex implements AutoCloseable {
-  /** How many keys to {@link #prefetch} at a time. */
-  public static final int PREFETCH = 64;
+  private static final int PREFETCH = 64;
 
   private static final int SHARDS = 32;
 
@@ -20,10 +20,11 @@ public final class KeyIndex implements AutoCloseable {
   /**
    * Makes an empty index.
    *
-   * @param spillFolder takes the files of whatever does not fit {@code heapBudget} bytes
+   * @param spillFolder takes the files of whatever does not fit on the heap
+   * @param heapLeft the bytes of heap that all indexes together may still take
    */
-  public KeyIndex(List<Column> key, long expectedKeys, Path spillFolder, long heapBudget) {
-    this.memory = new IndexMemory(spillFolder, heapBudget);
+  public KeyIndex(List<Column> key, long expectedKeys, Path spillFolder, AtomicLong heapLeft) {
+    this.memory = new IndexMemory(spillFolder, heapLeft);
     for (int i = 0; i < SHARDS; i++) {
       shards[i] = new Shard(memory, Keys.fitLong(key), Math.toIntExact(expectedKeys / SHARDS));
     }
@@ -44,20 +45,21 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   /**
-   * Brings a key's slot into the processor's cache. Done for several keys in a row, the waits for
-   * memory overlap.
+   * Call this before each of a run of keys is looked up. Now and then it reads the slots of the
+   * next ones, and since those reads do not depend on each other, their waits for memory overlap.
    */
-  public void prefetch(long hash) {
-    touched += shard(hash).touch(hash);
+  public void prefetch(long[] hashes, int next) {
+    if (next % PREFETCH == 0) {
+      long sum = 0;
+      for (int i = next, end = Math.min(next + PREFETCH, hashes.length); i < end; i++) {
+        sum += shard(hashes[i]).touch(hashes[i]);
+      }
+      touched = sum;
+    }
   }
 
-  /** Prefetches the run of keys that starts at this one, at every {@link #PREFETCH}th key. */
-  public void prefetchFrom(Keys keys, int key) {
-    if (key % PREFETCH == 0) {
-      for (int i = key; i < Math.min(key + PREFETCH, keys.size()); i++) {
-        prefetch(keys.hash(i));
-      }
-    }
+  public void prefetch(Keys keys, int next) {
+    prefetch(keys.hashes(), next);
   }
 
   private Shard shard(long hash) {

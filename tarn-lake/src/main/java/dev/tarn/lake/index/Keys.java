@@ -62,6 +62,10 @@ public final class Keys {
     return hashes.length;
   }
 
+  long[] hashes() {
+    return hashes;
+  }
+
   byte[] bytes() {
     return bytes;
   }

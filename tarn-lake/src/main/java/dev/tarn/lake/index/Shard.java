@@ -12,6 +12,7 @@ import java.util.Arrays;
  */
 final class Shard {
   private static final int SLOT = 16;
+  private static final int SLOTS_PER_CACHE_LINE = 4;
   private static final long UPPER_HALF = -1L << 32;
 
   private final IndexMemory memory;
@@ -35,9 +36,10 @@ final class Shard {
     return address(find(keys, key));
   }
 
-  /** Reads a key's first slot, and returns a value that means nothing. */
+  /** Reads where a search for this hash will go, and returns a value that means nothing. */
   long touch(long hash) {
-    return word(home(hash));
+    int slot = home(hash);
+    return word(slot) + word(Math.min(slot + SLOTS_PER_CACHE_LINE - 1, capacity - 1));
   }
 
   long put(Keys keys, int key, long address) {

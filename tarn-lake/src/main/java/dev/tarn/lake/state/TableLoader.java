@@ -127,8 +127,12 @@ public final class TableLoader {
     return find().orElseThrow(this::conflict);
   }
 
-  /** The commits logged after the latest head. */
-  public synchronized LogTail log(Head latest) {
+  /** The commits logged after the latest head, whether or not its snapshot is still there. */
+  public synchronized LogTail log() {
+    return log(head());
+  }
+
+  private LogTail log(Head latest) {
     if (segment == null) {
       segment = new LogSegment(LogSegment.path(folder, latest.version()));
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxLoggedCommitRows the most rows that a commit may add and remove and still go to the log
  * @param maxLogRows how many rows the log holds before they move to data files
  * @param spillBytes how much a writer or a compaction gathers before it writes files
- * @param indexHeapBytes how much of one table's key index lies on the heap
+ * @param indexHeapBytes how much of the tables' key indexes lies on the heap
  * @param background runs upkeep; null for threads of the store's own, and a timer
  */
 public record Tuning(
@@ -33,7 +33,7 @@ public record Tuning(
         8192,
         50_000,
         Math.min(64 << 20, heap / 32),
-        heap / 8,
+        heap / 4,
         Math.min(256 << 20, heap / 16),
         null);
   }

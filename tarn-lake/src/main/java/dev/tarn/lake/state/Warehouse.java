@@ -6,6 +6,7 @@ import dev.tarn.lake.rows.ScanReader;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** What all the tables of one open store share. */
 public record Warehouse(
@@ -14,7 +15,8 @@ public record Warehouse(
     Catalog catalog,
     ScanReader reader,
     DeleteCache deletes,
-    Manifests manifests) {
+    Manifests manifests,
+    AtomicLong indexHeapLeft) {
 
   public Path tables() {
     return root.resolve("tables");

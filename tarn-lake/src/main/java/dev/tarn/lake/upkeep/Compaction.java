@@ -12,7 +12,6 @@ import dev.tarn.lake.state.DataEntry;
 import dev.tarn.lake.state.TableState;
 import dev.tarn.lake.state.Warehouse;
 import dev.tarn.lake.write.TableEditor;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -110,10 +109,10 @@ final class Compaction implements Step {
       deletedSince.add(since.isEmpty() ? null : since);
       files.remove(input);
     }
-    // VACUUM takes files that wait here for leftovers.
+
     if (!state.shape().stored().equals(planned.shape().stored())
         || !state.shape().rangeIds().equals(planned.shape().rangeIds())
-        || !outputs.stream().allMatch(output -> Files.exists(output.entry().path()))) {
+        || !outputs.stream().map(NewFile::entry).allMatch(Compaction::isIntact)) {
       discard();
       return;
     }
@@ -123,6 +122,11 @@ final class Compaction implements Step {
     }
     editor.commitRewrite(
         state, files, state.shape().options().maintenanceDeletes(), inputs, outputs);
+  }
+
+  // Another process's VACUUM takes these files for leftovers, even between two writes to one.
+  private static boolean isIntact(DataEntry output) {
+    return output.path().toFile().length() == output.file().fileSizeInBytes();
   }
 
   @Override

@@ -47,6 +47,7 @@ public final class Upkeep {
   // While above 0, background work gives way.
   private final AtomicInteger interruptions = new AtomicInteger();
   private volatile long examinedSnapshot;
+  private volatile String lastFailure = "";
   private volatile Instant rowsExpiredAt = Instant.EPOCH;
 
   public Upkeep(TableEditor editor, Executor background) {
@@ -115,15 +116,15 @@ public final class Upkeep {
     working.lock();
     try {
       editor.close();
-      if (loader.isLoaded() && !loader.log(loader.head()).isEmpty() && editor.isResponsible()) {
+      AtomicBoolean due = new AtomicBoolean();
+      // A table that cannot be read has already failed whoever tried.
+      quietly(
+          () -> due.set(loader.isLoaded() && !loader.log().isEmpty() && editor.isResponsible()));
+      if (due.get()) {
         editor.unlessHeldElsewhere(editor::checkpoint);
       }
-      if (editor.hasWritten() && loader.latest().shape().options().maintenanceEnabled()) {
+      if (editor.hasWritten()) {
         quietly(() -> editor.unlessHeldElsewhere(this::finishCompaction));
-      }
-    } catch (TarnException e) {
-      if (e.code() != ErrorCode.TABLE_NOT_FOUND) {
-        throw e;
       }
     } finally {
       discardWaiting();
@@ -132,6 +133,9 @@ public final class Upkeep {
   }
 
   private void finishCompaction() {
+    if (!editor.latest().shape().options().maintenanceEnabled()) {
+      return;
+    }
     commitWaiting();
     TableState state = editor.checkpoint();
     long rows =
@@ -286,7 +290,9 @@ public final class Upkeep {
     } catch (CancellationException e) {
       LOG.debug("Upkeep of {} gave way", loader.name(), e);
     } catch (RuntimeException e) {
-      if (!(e instanceof TarnException tarn && tarn.code() == ErrorCode.TABLE_NOT_FOUND)) {
+      boolean dropped = e instanceof TarnException tarn && tarn.code() == ErrorCode.TABLE_NOT_FOUND;
+      if (!dropped && !e.toString().equals(lastFailure)) {
+        lastFailure = e.toString();
         LOG.warn("Upkeep of {} failed, and will be tried again", loader.name(), e);
       }
     }

@@ -33,7 +33,7 @@ final class Adoption {
   private Adoption() {}
 
   static void run(TableLoader loader, Head head) {
-    LogTail log = loader.log(head);
+    LogTail log = loader.log();
     TableMetadata metadata = head.metadata();
     FileSet foreign = head.files(metadata.currentSnapshot());
     FileChanges files = new FileChanges(foreign);

@@ -37,7 +37,7 @@ final class KeyedBatch {
   List<Rejection> apply(ChangeBatch batch, RowChecks checks, OnRejection onRejection) {
     List<Rejection> rejections = new ArrayList<>();
     for (int row = 0; row < batch.rowCount(); ) {
-      index.prefetchFrom(keys, row);
+      index.prefetch(keys, row);
       boolean moves = batch.operation(row) == Operation.MOVE_FROM;
       Rejection rejection =
           moves ? move(batch, row, checks) : change(batch.operation(row), row, checks);

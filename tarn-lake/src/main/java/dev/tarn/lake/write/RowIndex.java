@@ -39,10 +39,7 @@ final class RowIndex implements AutoCloseable {
     this.key = key;
     this.keys =
         new KeyIndex(
-            key,
-            expectedRows,
-            Warehouse.tempFolder(warehouse.root()),
-            warehouse.tuning().indexHeapBytes());
+            key, expectedRows, Warehouse.tempFolder(warehouse.root()), warehouse.indexHeapLeft());
   }
 
   KeyIndex keys() {
@@ -67,7 +64,7 @@ final class RowIndex implements AutoCloseable {
             chunk -> {
               Keys read = Keys.of(chunk.rows(), 0);
               for (int row = 0; row < read.size(); row++) {
-                keys.prefetchFrom(read, row);
+                keys.prefetch(read, row);
                 long address = Address.of(placeOfPart[chunk.part(row)], chunk.position(row));
                 long other = keys.put(read, row, address);
                 if (other != Address.NONE) {
@@ -110,15 +107,9 @@ final class RowIndex implements AutoCloseable {
     for (NewFile file : written) {
       int place = place(file.entry());
       long[] hashes = file.hashes();
-      for (int from = 0; from < hashes.length; from += KeyIndex.PREFETCH) {
-        int to = Math.min(from + KeyIndex.PREFETCH, hashes.length);
-        for (int row = from; row < to; row++) {
-          keys.prefetch(hashes[row]);
-        }
-        for (int row = from; row < to; row++) {
-          keys.relocate(
-              hashes[row], origin.applyAsLong(file.origins()[row]), Address.of(place, row));
-        }
+      for (int row = 0; row < hashes.length; row++) {
+        keys.prefetch(hashes, row);
+        keys.relocate(hashes[row], origin.applyAsLong(file.origins()[row]), Address.of(place, row));
       }
     }
   }

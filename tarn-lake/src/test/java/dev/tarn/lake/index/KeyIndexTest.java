@@ -1,0 +1,50 @@
+package dev.tarn.lake.index;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.core.table.Column;
+import dev.tarn.core.type.TypeNames;
+import dev.tarn.lake.rows.Rows;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class KeyIndexTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({"BIGINT, 100000000", "BIGINT, 0", "STRING, 100000000", "STRING, 0"})
+  void followsAMapThroughGrowthAndRemovals(String type, long heapBudget) {
+    Rows rows = Rows.create(List.of(Column.required(1, "k", TypeNames.parse(type))));
+    // Enough keys that some share the 37 bits of hash that the index keeps for text.
+    int count = 1_000_000;
+    for (long key = 0; key < count; key++) {
+      rows.cells().get(0).add(type.equals("STRING") ? Long.toString(key, 36) : key);
+    }
+    Keys keys = Keys.of(rows, 0);
+    long[] expected = new long[count];
+    Random random = new Random(1);
+    AtomicLong heapLeft = new AtomicLong(heapBudget);
+    try (KeyIndex index = new KeyIndex(rows.columns(), 0, folder, heapLeft)) {
+      for (int step = 1; step <= 2 * count; step++) {
+        int key = step <= count ? step - 1 : random.nextInt(count);
+        long address = random.nextInt(4) == 0 ? Address.NONE : Address.of(Address.LOG, step);
+        if (step % 5 == 0 && expected[key] != Address.NONE && address != Address.NONE) {
+          index.relocate(keys.hash(key), expected[key], address);
+        } else {
+          index.put(keys, key, address);
+        }
+        expected[key] = address;
+      }
+      assertThat(IntStream.range(0, count).filter(key -> index.get(keys, key) != expected[key]))
+          .isEmpty();
+    }
+    assertThat(folder).isEmptyDirectory();
+    assertThat(heapLeft).hasValue(heapBudget);
+  }
+}
