@@ -176,6 +176,11 @@
         <version>${iceberg.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.paimon</groupId>
+        <artifactId>paimon-bundle</artifactId>
+        <version>1.3.1</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.parquet</groupId>
         <artifactId>parquet-hadoop</artifactId>
         <version>1.17.1</version>

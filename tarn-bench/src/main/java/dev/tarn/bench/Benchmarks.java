@@ -1,0 +1,64 @@
+package dev.tarn.bench;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/**
+ * The benchmarks' command line. Each checks the rows that it leaves, and prints a Markdown table.
+ */
+@Command(name = "tarn-bench/run")
+public final class Benchmarks {
+  @Option(names = "--help", usageHelp = true, description = "Shows this list.")
+  boolean help;
+
+  @Option(
+      names = "--rows",
+      scope = ScopeType.INHERIT,
+      description = "Rows to load, and changes to time, in multiples of 100000 (${DEFAULT-VALUE}).")
+  private int rows = 2_000_000;
+
+  @Option(
+      names = "--rounds",
+      scope = ScopeType.INHERIT,
+      description = "Timed rounds (${DEFAULT-VALUE}).")
+  private int rounds = 3;
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Benchmarks()).execute(arguments));
+  }
+
+  @Command(description = "The standard stream, beside Paimon.")
+  void stream() {
+    StreamBenchmark.besidePaimon(wholeCommits(), rounds);
+  }
+
+  @Command(description = "The standard stream with other keys, and with partial updates.")
+  void variants() {
+    StreamBenchmark.variants(wholeCommits(), rounds);
+  }
+
+  @Command(description = "The standard stream and a scan, in each delete mode.")
+  void deletes() {
+    DeleteModeBenchmark.run(wholeCommits(), rounds);
+  }
+
+  @Command(description = "Files, metadata and commit time over 2,000 small commits.")
+  void commits() {
+    SmallCommitBenchmark.levelling();
+  }
+
+  @Command(description = "Single-row commits from several threads.")
+  void clients() {
+    SmallCommitBenchmark.clients();
+  }
+
+  private int wholeCommits() {
+    if (rows < OrderStream.COMMIT_ROWS || rows % OrderStream.COMMIT_ROWS != 0 || rounds < 1) {
+      throw new IllegalArgumentException(
+          "--rows must be a multiple of 100000, and --rounds at least 1");
+    }
+    return rows;
+  }
+}

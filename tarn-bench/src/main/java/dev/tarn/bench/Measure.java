@@ -1,0 +1,58 @@
+package dev.tarn.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.lake.io.Disk;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** Timing, and the folders that benchmarks work in. */
+final class Measure {
+  private Measure() {}
+
+  static double seconds(Runnable work) {
+    long start = System.nanoTime();
+    work.run();
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  static double median(List<Double> values) {
+    List<Double> sorted = values.stream().sorted().toList();
+    return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+  }
+
+  /** Runs work in a new folder under {@code java.io.tmpdir}, and removes the folder. */
+  static <T> T inFolder(Function<Path, T> work) {
+    Path folder = Path.of(System.getProperty("java.io.tmpdir"), "tarn-bench-" + UUID.randomUUID());
+    Disk.createFolder(folder);
+    try {
+      return work.apply(folder);
+    } finally {
+      Disk.delete(folder);
+    }
+  }
+
+  /** Prints a row of a Markdown table. Whole numbers get separators, and fractions two digits. */
+  static void row(Object... cells) {
+    System.out.println(
+        Arrays.stream(cells).map(Measure::format).collect(joining(" | ", "| ", " |")));
+  }
+
+  static void header(String... names) {
+    row((Object[]) names);
+    System.out.println("|---".repeat(names.length) + "|");
+  }
+
+  private static String format(Object cell) {
+    if (cell instanceof Double number) {
+      return String.format(Locale.ROOT, number < 100 ? "%.2f" : "%,.0f", number);
+    }
+    return cell instanceof Number number
+        ? String.format(Locale.ROOT, "%,d", number.longValue())
+        : cell.toString();
+  }
+}
