@@ -1,7 +1,5 @@
 package dev.tarn.lake;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.CacheStatistics;
@@ -53,6 +51,9 @@ public final class LakeStore implements Store {
   private final Catalog catalog;
   private final @Nullable DuckDb ownDuck;
   private final Map<TableName, LakeTable> open = new ConcurrentHashMap<>();
+
+  // Held while a table gets its handle: a second one would have an index and upkeep of its own.
+  private final Object newHandles = new Object();
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(Workers.daemons("tarn-timer"));
   private final ExecutorService upkeepThread =
@@ -138,14 +139,12 @@ public final class LakeStore implements Store {
   public Table create(TableName name, TableDefinition definition) {
     LakeTable table = draft(name, definition);
     try {
-      table.editor().loader().register();
+      register(table);
+      return table;
     } catch (TarnException e) {
-      if (e.code() != ErrorCode.STORAGE_FAILED) {
-        Disk.delete(table.editor().loader().folder().root());
-      }
+      table.discardDraft();
       throw e;
     }
-    return share(table);
   }
 
   @Override
@@ -153,7 +152,7 @@ public final class LakeStore implements Store {
     LakeTable table = draft(name, definition);
     table.editor().open();
 
-    return new LakeWriter(table, () -> share(table));
+    return new LakeWriter(table, () -> register(table));
   }
 
   @Override
@@ -272,18 +271,26 @@ public final class LakeStore implements Store {
     if (known != null && location.contains(known.id())) {
       return Optional.of(known);
     }
-    return TableFolder.nameOf(location)
-        .map(folder -> new TableFolder(warehouse.tables(), folder))
-        .map(
-            folder ->
-                share(new LakeTable(TableLoader.ofExisting(name, folder, warehouse), background)));
+    Optional<TableFolder> folder =
+        TableFolder.nameOf(location).map(id -> new TableFolder(warehouse.tables(), id));
+    synchronized (newHandles) {
+      return folder.map(
+          found ->
+              open.compute(
+                  name,
+                  (unused, current) ->
+                      current != null && current.id().equals(found.name())
+                          ? current
+                          : new LakeTable(
+                              TableLoader.ofExisting(name, found, warehouse), background)));
+    }
   }
 
-  /** The store's one handle on a table: this one, unless another thread was first. */
-  private LakeTable share(LakeTable table) {
-    return requireNonNull(
-        open.merge(
-            table.name(), table, (known, fresh) -> known.id().equals(fresh.id()) ? known : fresh));
+  private void register(LakeTable table) {
+    synchronized (newHandles) {
+      table.editor().loader().register();
+      open.put(table.name(), table);
+    }
   }
 
   private void removeDroppedTables() {

@@ -9,6 +9,7 @@ import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.lake.catalog.Retention;
+import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.state.Head;
 import dev.tarn.lake.state.History;
 import dev.tarn.lake.state.LeasedState;
@@ -87,6 +88,9 @@ final class LakeTable implements Table {
   public TableWriter writer() {
     editor.open();
     try {
+      // Archives and version control drop empty folders.
+      Disk.createFolder(loader.folder().data());
+      Disk.createFolder(loader.folder().log());
       editor.latest();
     } catch (RuntimeException e) {
       editor.close();
@@ -116,6 +120,14 @@ final class LakeTable implements Table {
   void release() {
     upkeep.stop();
     editor.release();
+  }
+
+  /** Removes a table that was never created. If that failed halfway, the catalog knows. */
+  void discardDraft() {
+    release();
+    if (loader.warehouse().catalog().location(name()).filter(at -> at.contains(id())).isEmpty()) {
+      Disk.delete(loader.folder().root());
+    }
   }
 
   // If the table is busy, its writer takes the foreign commit over, and readers see it after that.

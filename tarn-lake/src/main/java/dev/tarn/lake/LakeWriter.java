@@ -8,7 +8,6 @@ import dev.tarn.core.store.TableWriter.OnRejection;
 import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.core.table.Alteration;
 import dev.tarn.core.table.TableDefinition;
-import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.upkeep.Upkeep;
 import dev.tarn.lake.write.TableEditor;
 import java.util.List;
@@ -21,16 +20,16 @@ final class LakeWriter implements TableWriter {
   private final LakeTable table;
   private final TableEditor editor;
   private final Upkeep upkeep;
-  private final Runnable onCreated;
+  private final Runnable register;
   private boolean closed;
   private boolean failed;
 
   /** Takes over an editor that has been opened. */
-  LakeWriter(LakeTable table, Runnable onCreated) {
+  LakeWriter(LakeTable table, Runnable register) {
     this.table = table;
     this.editor = table.editor();
     this.upkeep = table.upkeep();
-    this.onCreated = onCreated;
+    this.register = register;
   }
 
   @Override
@@ -63,8 +62,7 @@ final class LakeWriter implements TableWriter {
     TableEditor.Receipt receipt = guarded(() -> editor.commit(commit));
     receipt.sync().run();
     if (!editor.loader().isRegistered()) {
-      editor.loader().register();
-      onCreated.run();
+      register.run();
     }
     upkeep.poke();
     return receipt.version();
@@ -100,8 +98,7 @@ final class LakeWriter implements TableWriter {
     }
     closed = true;
     if (!editor.loader().isRegistered()) {
-      table.release();
-      Disk.delete(editor.loader().folder().root());
+      table.discardDraft();
       return;
     }
     try {

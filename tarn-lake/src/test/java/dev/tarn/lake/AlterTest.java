@@ -149,6 +149,20 @@ class AlterTest extends StoreTest {
   }
 
   @Test
+  void anEarlierVersionStillFindsTheRowsOfADroppedRange() {
+    RangeLevel ranges = new RangeLevel(List.of("id"), List.of(range(0, 9)));
+    warehouse.create(define("id INT key; v INT", new Partitioning(List.of(), ranges, List.of())));
+    long before = warehouse.commit(Operation.INSERT, 1, 1);
+    warehouse.alter(new Alteration.DropRange(range(0, 9), false));
+    warehouse.alter(new Alteration.AddRange(range(0, 5), false));
+    try (TableVersion version = warehouse.table().at(before).orElseThrow()) {
+      List<Column> columns = version.definition().schema().columns();
+      assertThat(read(version.scan(new Filter.In(columns.get(0), List.of(1))), columns))
+          .containsExactly(row(1, 1));
+    }
+  }
+
+  @Test
   void anUnboundedRangeCanGiveWayToBoundedOnes() {
     RangeLevel unbounded = new RangeLevel(List.of("id"), List.of(RangePartition.UNBOUNDED));
     warehouse.create(

@@ -7,6 +7,7 @@ import static dev.tarn.lake.TestWarehouse.row;
 import static dev.tarn.lake.TestWarehouse.rows;
 import static dev.tarn.lake.TestWarehouse.write;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.error.ErrorCode;
@@ -22,7 +23,10 @@ import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.Partitioning;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
+import dev.tarn.lake.io.Disk;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -119,6 +123,46 @@ class CatalogTest extends StoreTest {
       copy.assertBothRead(numbered(1, 500, 2));
     }
     warehouse.assertBothRead(numbered(1, 500, 1));
+  }
+
+  @Test
+  void emptyFoldersNeedNotSurviveABackup() throws IOException {
+    warehouse.create(SIMPLE);
+    Files.delete(warehouse.folder("data"));
+    Files.delete(warehouse.folder("log"));
+    warehouse.commit(Operation.INSERT, 1, 1);
+    warehouse.assertBothRead(List.of(row(1, 1)));
+  }
+
+  @Test
+  void ofTwoTablesOfOneNameTheFirstToCommitStays() {
+    try (TableWriter late = warehouse.store.createOnCommit(TableName.of("t"), SIMPLE)) {
+      write(late, Operation.INSERT, List.of(row(1, 1)));
+      warehouse.create(SIMPLE);
+      assertFails(() -> late.commit(Commit.of("test")), ErrorCode.ALREADY_EXISTS, "Table t");
+    }
+    assertThat(warehouse.rows()).isEmpty();
+    assertThat(Disk.list(warehouse.root.resolve("tables"))).hasSize(1);
+  }
+
+  @Test
+  void aFailedWriteEndsItsWriterAndChangesNothing() throws IOException {
+    warehouse.create(SIMPLE);
+    warehouse.commit(Operation.INSERT, numbered(0, 200, 1));
+    Path data = warehouse.folder("data");
+    try (TableWriter writer = warehouse.table().writer()) {
+      write(writer, Operation.UPDATE, numbered(0, 200, 2));
+      Path away = Files.move(data, folder.resolve("away"));
+      assertFails(
+          () -> writer.commit(Commit.of("test")),
+          ErrorCode.STORAGE_FAILED,
+          "Cannot write",
+          data.toString());
+      Files.move(away, data);
+      assertThatThrownBy(() -> writer.commit(Commit.of("test"))).hasMessageContaining("has failed");
+    }
+    warehouse.commit(Operation.DELETE, 0);
+    warehouse.assertBothRead(numbered(1, 200, 1));
   }
 
   @Test

@@ -24,6 +24,11 @@ sealed interface Level {
         || (this instanceof Buckets level && level.source() != Source.TRANSFORM);
   }
 
+  /** Whether a stored value is one that {@link #code} gives for the rows that have it. */
+  default boolean explains(@Nullable Object value) {
+    return true;
+  }
+
   /** The level's value for each of the given rows. */
   Codes code(Rows rows, int[] positions);
 
@@ -78,6 +83,12 @@ sealed interface Level {
     @Override
     public List<Column> columns() {
       return finder.columns();
+    }
+
+    // An earlier version has files of ranges that have been dropped since.
+    @Override
+    public boolean explains(@Nullable Object value) {
+      return finder.knows(value);
     }
 
     @Override

@@ -35,10 +35,11 @@ public final class Pruner {
   public boolean mayMatch(DataFile file, Partition partition) {
     for (Restriction restriction :
         restrictions.computeIfAbsent(partition.specId(), this::restrict)) {
-      Object value = partition.values().get(restriction.level());
+      Object value = partition.values().get(restriction.position());
+      Level level = restriction.level();
       // Another engine does not know what a hidden column means.
       boolean trusted =
-          !restriction.hidden() || (value != null && TableFolder.isOwn(file.location()));
+          level.explains(value) && (!level.isHidden() || TableFolder.isOwn(file.location()));
       if (trusted && !restriction.values().contains(value)) {
         return false;
       }
@@ -59,11 +60,11 @@ public final class Pruner {
         Level.Codes codes = level.code(fixed, fixed.all());
         Set<@Nullable Object> values = new HashSet<>();
         Arrays.stream(codes.codes()).forEach(code -> values.add(codes.value().apply(code)));
-        found.add(new Restriction(i, values, level.isHidden()));
+        found.add(new Restriction(level, i, values));
       }
     }
     return found;
   }
 
-  private record Restriction(int level, Set<@Nullable Object> values, boolean hidden) {}
+  private record Restriction(Level level, int position, Set<@Nullable Object> values) {}
 }

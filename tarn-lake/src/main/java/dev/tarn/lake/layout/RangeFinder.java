@@ -43,8 +43,16 @@ public final class RangeFinder {
     };
   }
 
+  boolean knows(@Nullable Object id) {
+    return indexOf(id) >= 0;
+  }
+
+  private int indexOf(@Nullable Object id) {
+    return id == null ? -1 : shape.rangeIds().indexOf((Integer) id);
+  }
+
   String describe(@Nullable Object id) {
-    int index = id == null ? -1 : shape.rangeIds().indexOf((Integer) id);
+    int index = indexOf(id);
     return index < 0 ? "no range" : ranges.describe(shape.rangePartitions().get(index));
   }
 }

@@ -8,6 +8,7 @@ import dev.tarn.lake.io.ByteSink;
 import dev.tarn.lake.io.Disk;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,7 @@ public final class LogAppender implements AutoCloseable {
 
   public LogAppender(Path path) {
     this.path = path;
-    // Archives and version control drop empty folders.
-    Disk.createFolder(requireNonNull(path.getParent()));
+
     try {
       this.file = new RandomAccessFile(path.toFile(), "rw");
     } catch (IOException e) {
@@ -39,7 +39,10 @@ public final class LogAppender implements AutoCloseable {
     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
       file.getFD().sync();
     } catch (IOException e) {
-      throw Disk.failure("sync", path, e);
+      // A segment is removed only after its checkpoint, which is durable.
+      if (Files.exists(path)) {
+        throw Disk.failure("sync", path, e);
+      }
     }
   }
 

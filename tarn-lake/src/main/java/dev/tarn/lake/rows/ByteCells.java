@@ -15,10 +15,9 @@ import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
 
 /** Text as UTF-8, binary values, UUIDs, and long decimals as 16 big-endian bytes. */
-public final class ByteCells extends Cells {
+public final class ByteCells extends SlicedCells {
   private static final int FIXED_WIDTH = 16;
 
-  private int[] offsets = new int[1];
   private byte[] data = new byte[0];
 
   ByteCells(DataType type) {
@@ -28,14 +27,6 @@ public final class ByteCells extends Cells {
   /** The bytes of all cells. One cell's run from {@link #start} to {@link #end}. */
   public byte[] data() {
     return data;
-  }
-
-  public int start(int row) {
-    return offsets[row];
-  }
-
-  public int end(int row) {
-    return offsets[row + 1];
   }
 
   @Override
@@ -78,16 +69,6 @@ public final class ByteCells extends Cells {
   void writeKeyValue(int row, ByteSink key) {
     key.writeVarInt(end(row) - start(row));
     key.write(data, start(row), end(row) - start(row));
-  }
-
-  @Override
-  void grow(int capacity) {
-    offsets = Arrays.copyOf(offsets, capacity + 1);
-  }
-
-  @Override
-  void setEmpty() {
-    offsets[size + 1] = offsets[size];
   }
 
   @Override

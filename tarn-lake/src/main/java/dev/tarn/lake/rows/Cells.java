@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every type takes one of three shapes, so keys, buckets and files need three loops and not one
  * for each type. Unlike a vector, a {@link #view} can be shared with readers and never closed.
  */
-public abstract sealed class Cells permits LongCells, ByteCells, ListCells {
+public abstract sealed class Cells permits LongCells, SlicedCells {
   /** The most digits of a decimal that is held as a long. */
   public static final int LONG_DIGITS = 18;
 

@@ -2,16 +2,14 @@ package dev.tarn.lake.rows;
 
 import dev.tarn.core.type.DataType;
 import dev.tarn.lake.io.ByteSink;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.ListVector;
 
 /** Lists, whose items lie one after another in a column of their own. */
-public final class ListCells extends Cells {
+public final class ListCells extends SlicedCells {
   private final Cells items;
-  private int[] offsets = new int[1];
 
   ListCells(DataType type, Cells items) {
     super(type);
@@ -21,14 +19,6 @@ public final class ListCells extends Cells {
   /** The items of all lists. One list's run from {@link #start} to {@link #end}. */
   public Cells items() {
     return items;
-  }
-
-  public int start(int row) {
-    return offsets[row];
-  }
-
-  public int end(int row) {
-    return offsets[row + 1];
   }
 
   @Override
@@ -52,16 +42,6 @@ public final class ListCells extends Cells {
     for (int item = start(row); item < end(row); item++) {
       items.writeKey(item, key);
     }
-  }
-
-  @Override
-  void grow(int capacity) {
-    offsets = Arrays.copyOf(offsets, capacity + 1);
-  }
-
-  @Override
-  void setEmpty() {
-    offsets[size + 1] = items.size;
   }
 
   @Override
