@@ -25,6 +25,7 @@
     <module>tarn-lake</module>
     <module>tarn-engine</module>
     <module>tarn-ingest</module>
+    <module>tarn-live</module>
     <module>tarn-cli</module>
     <module>tarn-bench</module>
   </modules>
@@ -37,8 +38,10 @@
 
     <antlr.version>4.13.2</antlr.version>
     <arrow.version>18.3.0</arrow.version>
+    <debezium.version>3.6.1.Final</debezium.version>
     <hadoop.version>3.4.1</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <kafka.version>4.3.0</kafka.version>
     <jline.version>4.6.0</jline.version>
   </properties>
 
@@ -126,6 +129,31 @@
         <version>1.2</version>
       </dependency>
       <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-connector-mariadb</artifactId>
+        <version>${debezium.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-connector-mongodb</artifactId>
+        <version>${debezium.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-connector-mysql</artifactId>
+        <version>${debezium.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-connector-postgres</artifactId>
+        <version>${debezium.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-embedded</artifactId>
+        <version>${debezium.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.antlr</groupId>
         <artifactId>antlr4-runtime</artifactId>
         <version>${antlr.version}</version>
@@ -176,6 +204,16 @@
         <version>${iceberg.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka_2.13</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.paimon</groupId>
         <artifactId>paimon-bundle</artifactId>
         <version>1.3.1</version>
@@ -199,6 +237,11 @@
         <groupId>org.assertj</groupId>
         <artifactId>assertj-core</artifactId>
         <version>3.27.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.checkerframework</groupId>
+        <artifactId>checker-qual</artifactId>
+        <version>3.52.1</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>

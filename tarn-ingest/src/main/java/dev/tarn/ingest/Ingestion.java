@@ -13,9 +13,12 @@ import dev.tarn.ingest.option.OptionValues;
 import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.source.ErrorReplay;
 import dev.tarn.ingest.source.FileSource;
+import dev.tarn.ingest.source.LiveContext;
+import dev.tarn.ingest.source.LiveSources;
 import dev.tarn.ingest.source.Segment;
 import dev.tarn.ingest.source.Source;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One run of ingest: records from a source, applied to a store's tables. */
@@ -55,12 +59,33 @@ public final class Ingestion {
 
   /** Applies files and folders, and for the name {@code -} a stream. */
   public Summary applyFiles(List<String> names, InputStream standardInput) {
-    return apply(new FileSource(names, standardInput, options, notices));
+    run(new FileSource(names, standardInput, options, notices), options);
+    return summary();
   }
 
-  /** Applies a source until it is exhausted or the run is stopped, and closes it. */
-  public Summary apply(Source source) {
-    run(source, options);
+  /**
+   * Applies a database or a topic, or with {@code --drop-slot} removes what Tarn keeps for it.
+   *
+   * @param folder where sources may keep files of their own
+   */
+  public Summary applyLive(
+      LiveSources sources,
+      String url,
+      Path folder,
+      Function<String, Optional<String>> environment) {
+    boolean database = LiveSources.DATABASES.contains(LiveSources.scheme(url).orElse(""));
+    OptionValues fixed =
+        database
+            ? new OptionValues().set(Option.CHANGE_LOG_FORMAT, "debezium")
+            : new OptionValues();
+    LiveContext context =
+        new LiveContext(
+            store, folder, IngestOptions.from(values.overriddenBy(fixed)), notices, environment);
+    if (options.dropSlot()) {
+      sources.forget(url, context);
+    } else {
+      run(sources.open(url, context), context.options());
+    }
     return summary();
   }
 

@@ -27,6 +27,7 @@ class CreateTest extends WarehouseTest {
             "code STRING; zip STRING; price DOUBLE; at TIMESTAMP; ok BOOLEAN; huge DECIMAL(38,0); customer BIGINT; amount DOUBLE;"
                 + " exact DECIMAL(38,20); phone STRING; instant TIMESTAMPTZ; blank STRING");
     assertThat(warehouse.errors()).isEmpty();
+    assertThat(warehouse.notices()).contains("code is STRING because of values such as \"C5\".");
     assertThat(warehouse.query("t", "SELECT DISTINCT code, zip, t.at, customer, phone FROM t"))
         .containsExactly(
             "1|007|2026-01-01 00:00:00|17850|+4712345678", "C5|123|2026-01-01 10:00:00|NULL|1");

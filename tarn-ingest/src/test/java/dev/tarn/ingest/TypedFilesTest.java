@@ -91,6 +91,21 @@ class TypedFilesTest extends WarehouseTest {
     assertThat(warehouse.rows("t")).containsExactly("NULL|NULL|2026-01-01 00:00:00.123");
   }
 
+  @Test
+  void expressionsSeeSdcHeadersAndFieldAttributesAndCsvFractions() {
+    warehouse.create("t", "n DOUBLE");
+
+    warehouse.json(
+        "--table ${record:id()} --precondition record:fieldAttributeOrDefault('/n', 'scale', '0') == 2",
+        (sdc("n DECIMAL '1.25','attributes':{'scale':'2'}") + sdc("n DECIMAL '1'"))
+            .replace("'values'", "'sourceId':'t','values'"));
+    warehouse.csv("--table t --precondition record:value('/n') > 2", "n\n2.5\n1.5\n3\n");
+
+    assertThat(warehouse.rows("t")).containsExactly("1.25", "2.5", "3.0");
+    assertThat(warehouse.errorCodes())
+        .containsExactly("2 PRECONDITION_FAILED", "3 PRECONDITION_FAILED");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"snappy", "zstd", "gzip"})
   void parquetKeepsItsTypesAndIsAppliedOnce(String codec) {

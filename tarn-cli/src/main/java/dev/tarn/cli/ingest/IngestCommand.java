@@ -14,6 +14,7 @@ import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.option.Option;
 import dev.tarn.ingest.option.OptionValues;
 import dev.tarn.ingest.pipeline.Pipeline;
+import dev.tarn.ingest.source.LiveSources;
 import dev.tarn.lake.LakeStore;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,18 +32,21 @@ import picocli.CommandLine.Spec;
 /** {@code tarn ingest}. */
 @Command(
     name = "ingest",
-    description =
-        "Applies files, folders or standard input to tables, and goes on where it left off.",
+    description = "Applies files, databases or topics to tables, and goes on where it left off.",
     abbreviateSynopsis = true,
     sortOptions = false)
 public final class IngestCommand implements Callable<Integer> {
   private static final String PIPELINE = "--pipeline";
+  private static final String SOURCES = ".sources";
 
   private final CommandContext context;
 
   private @Nullable CommandSpec spec;
 
-  @Parameters(paramLabel = "SOURCE", description = "A file, a folder, or - for standard input.")
+  @Parameters(
+      paramLabel = "SOURCE",
+      description =
+          "A file, a folder, - for standard input, or a URL: postgres://user@host/db, mysql://, mariadb://, mongodb://, kafka://host/topic.")
   private List<String> sources = new ArrayList<>();
 
   public IngestCommand(CommandContext context) {
@@ -61,6 +65,8 @@ public final class IngestCommand implements Callable<Integer> {
     OptionValues values = pipeline.options().overriddenBy(typedOptions(command));
     List<String> names = sources.isEmpty() ? pipeline.sources() : sources;
     IngestOptions options = checked(command, values, names);
+    boolean url = !options.replayErrors() && LiveSources.scheme(names.get(0)).isPresent();
+    LiveSources live = url ? LiveModule.load(context.err()) : null;
     try (StopOnSignal signal = new StopOnSignal()) {
       Summary summary;
       try (Store store = LakeStore.open(context.warehouse());
@@ -68,12 +74,19 @@ public final class IngestCommand implements Callable<Integer> {
         Ingestion ingestion = new Ingestion(store, values, bar::println);
         signal.stops(ingestion);
         bar.follow(ingestion);
-        summary =
-            options.replayErrors()
-                ? ingestion.replayErrors()
-                : ingestion.applyFiles(names, context.in());
+        if (options.replayErrors()) {
+          summary = ingestion.replayErrors();
+        } else if (live != null) {
+          summary =
+              ingestion.applyLive(
+                  live, names.get(0), context.warehouse().resolve(SOURCES), context::variable);
+        } else {
+          summary = ingestion.applyFiles(names, context.in());
+        }
       }
-      SummaryText.lines(summary).forEach(context.err()::println);
+      if (!options.dropSlot()) {
+        SummaryText.lines(summary).forEach(context.err()::println);
+      }
       return summary.errors() > 0 ? ExitStatus.RECORDS_SET_ASIDE : ExitStatus.DONE;
     }
   }
@@ -93,8 +106,7 @@ public final class IngestCommand implements Callable<Integer> {
     return values;
   }
 
-  private static IngestOptions checked(
-      CommandSpec command, OptionValues values, List<String> names) {
+  private IngestOptions checked(CommandSpec command, OptionValues values, List<String> names) {
     IngestOptions options;
     try {
       options = IngestOptions.from(values);
@@ -104,11 +116,12 @@ public final class IngestCommand implements Callable<Integer> {
           : e;
     }
     for (String name : names) {
-      if (name.matches("(?s)[A-Za-z][\\w+:]*://.*")) {
+      String scheme = LiveSources.scheme(name).orElse(LiveSources.KAFKA);
+      if (!scheme.equals(LiveSources.KAFKA) && !LiveSources.DATABASES.contains(scheme)) {
         throw new TarnException(
             ErrorCode.NOT_SUPPORTED,
-            "This release cannot read from a %s URL: capture the changes to a file, or pipe them in, with --change-log-format",
-            name.substring(0, name.indexOf("//") + 2));
+            "Tarn cannot read from a %s:// URL, only from postgres, mysql, mariadb, mongodb and kafka: capture the changes to a file or a topic, and name its --change-log-format",
+            scheme);
       }
     }
     Optional<String> problem = usageProblem(options, names);
@@ -118,16 +131,38 @@ public final class IngestCommand implements Callable<Integer> {
     return options;
   }
 
-  private static Optional<String> usageProblem(IngestOptions options, List<String> names) {
+  private Optional<String> usageProblem(IngestOptions options, List<String> names) {
     if (options.replayErrors()) {
       return options.onRecordError() == IngestOptions.OnRecordError.STOP
           ? Optional.of("--replay-errors tries every record, so it cannot stop at one.")
           : Optional.empty();
     }
     if (names.isEmpty()) {
-      return Optional.of("Name a source: a file, a folder, or - for standard input.");
+      return Optional.of("Name a source: a file, a folder, a URL, or - for standard input.");
     }
-    if (options.table().isEmpty() && options.changeLogFormat() == ChangeLogFormat.NONE) {
+    List<String> schemes =
+        names.stream().flatMap(name -> LiveSources.scheme(name).stream()).toList();
+    if (!schemes.isEmpty() && names.size() > 1) {
+      return Optional.of("A URL must be a run's only source.");
+    }
+    Path warehouse = context.warehouse().toAbsolutePath().normalize();
+    for (String name : names) {
+      if (schemes.isEmpty()
+          && !name.isEmpty()
+          && warehouse.startsWith(Path.of(name).toAbsolutePath().normalize())) {
+        return Optional.of(
+            "The folder "
+                + name
+                + " holds the warehouse: name the files in it, or keep the warehouse elsewhere with -w.");
+      }
+    }
+    boolean database = schemes.stream().anyMatch(LiveSources.DATABASES::contains);
+    if (!database && (options.dropSlot() || !options.snapshot().isEmpty())) {
+      return Optional.of("--snapshot and --drop-slot need a database's URL.");
+    }
+    if (!database
+        && options.table().isEmpty()
+        && options.changeLogFormat() == ChangeLogFormat.NONE) {
       return Optional.of(
           "Name a table with --table, or a log that names its own with --change-log-format.");
     }

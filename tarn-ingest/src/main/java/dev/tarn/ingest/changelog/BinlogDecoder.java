@@ -20,8 +20,7 @@ final class BinlogDecoder implements ChangeLog.Decoder {
   public void decode(Change change, Consumer<Change> sink) {
     InputRecord record = change.record;
     int root = record.root();
-    SourceTable table =
-        tables.read(record, record.field(root, DATABASE), record.field(root, TABLE), false);
+    SourceTable table = tables.read(record, DATABASE, TABLE);
     int data = record.field(root, DATA);
     int oldData = record.field(root, OLD_DATA);
     String operation = FlatDecoder.sdcOperation(record);

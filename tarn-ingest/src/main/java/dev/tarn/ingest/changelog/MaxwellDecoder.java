@@ -25,8 +25,7 @@ final class MaxwellDecoder implements ChangeLog.Decoder {
   public void decode(Change change, Consumer<Change> sink) {
     InputRecord record = change.record;
     int root = record.root();
-    SourceTable table =
-        tables.read(record, record.field(root, DATABASE), record.field(root, TABLE), false);
+    SourceTable table = tables.read(record, DATABASE, TABLE);
     int data = record.field(root, DATA);
     int old = record.field(root, OLD);
     String type = ChangeLog.operation(record, TYPE, ChangeLogFormat.MAXWELL);

@@ -39,6 +39,7 @@ public final class ColumnSurvey {
   private final TimeText time = new TimeText();
   private @Nullable ColumnSurvey items;
   private @Nullable DataType declared;
+  private @Nullable String firstText;
   private boolean declarationsClash;
   private boolean sawUndeclared;
   private boolean sawEmptyCell;
@@ -102,6 +103,9 @@ public final class ColumnSurvey {
           case CELL -> cell(record, node, spellings);
           default -> Shape.TEXT;
         };
+    if (shape == Shape.TEXT && firstText == null) {
+      firstText = JsonText.shown(record, node);
+    }
     if (shape != null) {
       shapes.add(shape);
     }
@@ -130,6 +134,13 @@ public final class ColumnSurvey {
   /** Whether nothing but nulls of no known type was seen. */
   public boolean isBlank() {
     return shapes.isEmpty() && declared == null;
+  }
+
+  /** The first value that kept a column of numbers or times from their type, if one did. */
+  public Optional<String> firstMisfit() {
+    return shapes.size() > 1 && type(false).equals(DataType.STRING)
+        ? Optional.ofNullable(firstText)
+        : Optional.empty();
   }
 
   /** The type for a new column. */

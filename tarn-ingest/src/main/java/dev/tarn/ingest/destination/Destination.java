@@ -73,6 +73,10 @@ public final class Destination implements AutoCloseable {
             }));
     sinks.commit();
     sinks.await();
+    TableName literal = routing.literal();
+    if (literal != null && !options.follow() && !meter.isStopped() && !sinks.exists(literal)) {
+      notices.say("There was no record to make " + literal + " from, so it is not created.");
+    }
   }
 
   public List<TableTotals> tables() {
@@ -174,6 +178,7 @@ public final class Destination implements AutoCloseable {
             + (schema.hasPrimaryKey()
                 ? " with the key " + String.join(", ", schema.primaryKey()) + "."
                 : " as a log table, without a key."));
+    survey.misfits().forEach(notices::say);
     if (survey.sawUntypedDebezium()) {
       notices.say(
           "The events have no schema, so decimals stay base64 text and times stay numbers. To get"

@@ -22,7 +22,7 @@ final class Pass implements Closeable {
   private final InputRecord record;
   private final ChangeLog log;
   private final RecordReader reader;
-  private final Origin origin;
+  private Origin origin;
   private int part;
 
   /** Takes what a pass finds. */
@@ -69,11 +69,26 @@ final class Pass implements Closeable {
         if (!reader.next(record) || !proceed.getAsBoolean()) {
           return;
         }
+        followFormat();
         log.decode(sink);
       } catch (RecordException e) {
+        followFormat();
         part = ErrorPosition.WHOLE_RECORD;
         handler.malformed(e);
       }
+    }
+  }
+
+  /** Each message of a topic can have a format and a header of its own. */
+  private void followFormat() {
+    if (reader.format() != origin.format() || !reader.header().equals(origin.header())) {
+      origin =
+          new Origin(
+              origin.segment(),
+              reader.format(),
+              reader.header(),
+              origin.changeLog(),
+              origin.spellings());
     }
   }
 

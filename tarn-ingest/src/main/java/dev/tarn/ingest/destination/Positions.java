@@ -1,7 +1,6 @@
 package dev.tarn.ingest.destination;
 
 import dev.tarn.core.table.TableName;
-import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.source.Segment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,9 +24,9 @@ final class Positions {
   private long lastHeld;
   private long furthest;
 
-  Positions(Segment segment, IngestOptions options, States states) {
+  Positions(Segment segment, States states) {
     this.segment = segment;
-    this.key = options.fromStart() ? null : segment.positionKey().orElse(null);
+    this.key = segment.positionKey().orElse(null);
     this.states = states;
   }
 

@@ -43,7 +43,7 @@ final class SegmentLoad implements Pass.Handler {
     this.rules = rules;
     this.sinks = sinks;
     this.errors = errors;
-    this.positions = new Positions(segment, options, (table, key) -> sinks.get(table).state(key));
+    this.positions = new Positions(segment, (table, key) -> sinks.get(table).state(key));
   }
 
   /** Returns whether any of the segment was skipped because its table has it. */

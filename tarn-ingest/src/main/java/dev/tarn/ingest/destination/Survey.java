@@ -39,7 +39,7 @@ final class Survey {
   }
 
   void read(Segment segment, ReadContext context) throws IOException {
-    Positions positions = new Positions(segment, options, (table, key) -> state(table).get(key));
+    Positions positions = new Positions(segment, (table, key) -> state(table).get(key));
     try (Pass pass = new Pass(segment, positions.start(routing.literal()), context, options, log)) {
       pass.run(
           new Pass.Handler() {

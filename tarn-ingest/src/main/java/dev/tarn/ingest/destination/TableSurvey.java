@@ -103,6 +103,21 @@ final class TableSurvey {
     return sawUntypedDebezium;
   }
 
+  /** Why some columns are text although they start with numbers or times. */
+  List<String> misfits() {
+    return fields.values().stream()
+        .flatMap(
+            field ->
+                field
+                    .values()
+                    .firstMisfit()
+                    .map(
+                        value ->
+                            field.name() + " is STRING because of values such as " + value + ".")
+                    .stream())
+        .toList();
+  }
+
   TableSchema newSchema() {
     List<String> key =
         options.primaryKey(name).orElse(loggedKey).stream().map(this::keyColumn).toList();

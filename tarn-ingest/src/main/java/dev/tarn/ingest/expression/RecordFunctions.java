@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code record:} functions. They are public because the expression library calls them. */
@@ -23,6 +24,7 @@ public final class RecordFunctions {
   /** The library only calls static methods, so the record comes beside the call. */
   static final ThreadLocal<Change> CURRENT = new ThreadLocal<>();
 
+  private static final Pattern FRACTION = Pattern.compile("-?\\d{1,20}\\.\\d{1,20}");
   private static final int MAX_PATHS = 1000;
   private static final Map<String, FieldPath> PATHS = new ConcurrentHashMap<>();
 
@@ -51,6 +53,24 @@ public final class RecordFunctions {
 
   public static @Nullable String eventType() {
     return attribute("sdc.event.type");
+  }
+
+  public static @Nullable String id() {
+    return sdcHeader("sourceId");
+  }
+
+  public static @Nullable String errorCode() {
+    return sdcHeader("errorCode");
+  }
+
+  public static @Nullable String fieldAttribute(String path, String name) {
+    InputRecord record = record();
+    int field = sdcField(record, record.field(0, "value"), FieldPath.parse(path));
+    return JsonText.plainOrNull(record, record.field(record.field(field, "attributes"), name));
+  }
+
+  public static String fieldAttributeOrDefault(String path, String name, String otherwise) {
+    return Objects.requireNonNullElse(fieldAttribute(path, name), otherwise);
   }
 
   /** The field's type, by StreamSets' name for it. */
@@ -84,6 +104,23 @@ public final class RecordFunctions {
     return requireNonNull(CURRENT.get()).record();
   }
 
+  /** An SDC record as it was read is still the first node. */
+  private static @Nullable String sdcHeader(String name) {
+    return JsonText.plainOrNull(record(), record().field(record().field(0, "header"), name));
+  }
+
+  private static int sdcField(InputRecord record, int field, FieldPath path) {
+    String own = JsonText.plainOrNull(record, record.field(field, "sqpath"));
+    if (own != null && FieldPath.parse(own).toString().equals(path.toString())) {
+      return field;
+    }
+    return Arrays.stream(record.children(record.field(field, "value")))
+        .map(child -> sdcField(record, child, path))
+        .filter(found -> found != InputRecord.NONE)
+        .findFirst()
+        .orElse(InputRecord.NONE);
+  }
+
   private static int find(String path) {
     if (PATHS.size() > MAX_PATHS) {
       PATHS.clear();
@@ -97,7 +134,12 @@ public final class RecordFunctions {
     }
     return switch (record.kind(node)) {
       case NULL, UNAVAILABLE -> null;
-      case STRING, CELL, CHARACTER, BYTES, TIME -> JsonText.plain(record, node);
+      case STRING, CHARACTER, BYTES, TIME -> JsonText.plain(record, node);
+      // Compared with a whole number, text is read as one, which 2.5 is not.
+      case CELL ->
+          FRACTION.matcher(record.text(node)).matches()
+              ? number(record.text(node))
+              : record.text(node);
       case BOOLEAN -> record.isTrue(node);
       case LONG -> record.number(node);
       case DOUBLE, FLOAT -> Double.valueOf(JsonText.plain(record, node));

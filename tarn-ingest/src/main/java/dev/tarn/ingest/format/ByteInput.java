@@ -37,6 +37,15 @@ public final class ByteInput implements Closeable {
     this.buffer = new byte[(int) Math.min(WINDOW, Math.min(expectedSize, WINDOW) * 32 + 64)];
   }
 
+  /** Reads text that is all there already. */
+  ByteInput(byte[] text) {
+    this.stream = InputStream.nullInputStream();
+    this.growing = false;
+    this.buffer = text;
+    this.limit = text.length;
+    this.ended = true;
+  }
+
   public long offset() {
     return bufferOffset + position;
   }

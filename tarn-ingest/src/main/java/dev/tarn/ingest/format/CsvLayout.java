@@ -89,10 +89,11 @@ record CsvLayout(
   private static long score(CsvSample sample, ReadOptions options) {
     int width = sample.usualWidth();
     long alike = width > 1 ? sample.rowsOfWidth(width) : 0;
+    int used = sample.usedWidth();
     boolean named =
         !options.columns().isEmpty()
             || sample.rows().stream()
-                .filter(row -> row.cells().size() >= width)
+                .filter(row -> row.cells().size() >= used)
                 .limit(20)
                 .anyMatch(CsvLayout::canBeHeader);
     return named ? alike * 1000 : Math.min(alike, 999);
@@ -100,7 +101,7 @@ record CsvLayout(
 
   private static CsvSample.Row findHeader(CsvSample sample, Set<String> expected)
       throws IOException {
-    int width = sample.usualWidth();
+    int width = sample.usedWidth();
     List<CsvSample.Row> wide =
         sample.rows().stream().filter(row -> row.cells().size() >= width).toList();
     long fullest = wide.stream().mapToLong(CsvSample.Row::filled).max().orElse(0);
@@ -116,8 +117,9 @@ record CsvLayout(
             .limit(20)
             .toList();
     Optional<CsvSample.Row> named =
-        candidates.stream()
-            .filter(row -> matches(row, expected) > 0)
+        wide.stream()
+            .limit(20)
+            .filter(row -> matches(row, expected) > (candidates.contains(row) ? 0 : 1))
             .max(Comparator.comparingLong(row -> matches(row, expected)));
     if (named.isPresent()) {
       return named.get();

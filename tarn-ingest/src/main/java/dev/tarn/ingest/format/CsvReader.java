@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Reads the rows below a CSV file's header as records of cells. */
 final class CsvReader implements RecordReader {
@@ -27,6 +28,7 @@ final class CsvReader implements RecordReader {
   private final int[] nameEnds;
   private final int namedWidth;
   private final byte[] header;
+  private final String headerText;
   private long offset;
   private long line = 1;
 
@@ -49,6 +51,10 @@ final class CsvReader implements RecordReader {
     this.names = joined.toByteArray();
     this.namedWidth = width;
     this.header = skipHeader();
+    this.headerText =
+        layout.names().stream()
+            .map(name -> name.matches("[\\p{L}\\w .]*") ? name : Names.quote(name))
+            .collect(joining(layout.separator() + (layout.padded() ? " " : ""), "", "\n"));
   }
 
   private byte[] skipHeader() throws IOException {
@@ -85,7 +91,7 @@ final class CsvReader implements RecordReader {
       int start = input.position;
       input.position = end;
       input.line += row.lineBreaks();
-      if (row.filledWidth() > 0 && !repeatsHeader(start, end)) {
+      if (row.filledWidth() > 0 && !isCodeFence() && !repeatsHeader(start, end)) {
         record.setRaw(input.buffer, start, end);
         byte[] recoded = encoding.recode(input.buffer, start, end, line);
         if (recoded != null) {
@@ -129,13 +135,19 @@ final class CsvReader implements RecordReader {
     return repeated;
   }
 
+  private boolean isCodeFence() {
+    return row.count() == 1 && namedWidth > 1 && row.text(0).strip().equals("```");
+  }
+
   private void checkShape() {
     if (row.count() < namedWidth || row.filledWidth() > layout.names().size()) {
       throw RecordException.malformed(
           "The row has %d cells, but the header has %d: check its separators and quotes",
           row.count(), layout.names().size());
     }
-    if (endsInput() && row.count() > 2 && TOTAL.matcher(row.text(0).strip()).matches()) {
+    if (endsInput()
+        && IntStream.range(0, namedWidth).anyMatch(row::isBlank)
+        && TOTAL.matcher(row.text(0).strip()).matches()) {
       throw RecordException.malformed("The last row is a total of the rows above, not a record");
     }
   }
@@ -189,9 +201,7 @@ final class CsvReader implements RecordReader {
 
   @Override
   public String header() {
-    return layout.names().stream()
-        .map(name -> name.matches("[\\p{L}\\w .]*") ? name : Names.quote(name))
-        .collect(joining(layout.separator() + (layout.padded() ? " " : ""), "", "\n"));
+    return headerText;
   }
 
   @Override

@@ -12,6 +12,11 @@ record CsvSample(char separator, List<Row> rows) {
 
   /** A row that has content. Its cells keep their spaces. */
   record Row(long line, int start, List<String> cells, boolean allQuoted) {
+    int filledWidth() {
+      return IntStream.range(0, cells.size()).filter(i -> !cells.get(i).isBlank()).max().orElse(-1)
+          + 1;
+    }
+
     long filled() {
       return cells.stream().filter(cell -> !cell.isBlank()).count();
     }
@@ -53,6 +58,16 @@ record CsvSample(char separator, List<Row> rows) {
         .map(row -> row.cells().size())
         .distinct()
         .max(Comparator.comparingLong(this::rowsOfWidth).thenComparingInt(width -> width))
+        .orElse(0);
+  }
+
+  /** The usual width without empty columns at the end, which a header need not have. */
+  int usedWidth() {
+    int usual = usualWidth();
+    return rows.stream()
+        .filter(row -> row.cells().size() == usual)
+        .mapToInt(Row::filledWidth)
+        .max()
         .orElse(0);
   }
 

@@ -33,7 +33,6 @@ public final class FileSpellings implements Spellings {
   private final ReadOptions options;
   private final RecordReader reader;
   private final Rereader again;
-  private final boolean pointMayGroup;
   private final Map<String, Set<Character>> marks = new HashMap<>();
   private final Map<String, Set<Boolean>> orders = new HashMap<>();
   private boolean searched;
@@ -43,13 +42,11 @@ public final class FileSpellings implements Spellings {
     this.options = options;
     this.reader = reader;
     this.again = again;
-    this.pointMayGroup =
-        options.decimalMark() == 0 ? reader.mayUseDecimalCommas() : options.decimalMark() == ',';
   }
 
   @Override
   public boolean pointMayGroup() {
-    return pointMayGroup;
+    return options.decimalMark() == 0 ? reader.mayUseDecimalCommas() : options.decimalMark() == ',';
   }
 
   @Override

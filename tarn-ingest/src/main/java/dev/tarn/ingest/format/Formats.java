@@ -8,7 +8,6 @@ import dev.tarn.ingest.option.ReadOptions;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.Name;
 import dev.tarn.ingest.record.Notices;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -31,6 +30,12 @@ public final class Formats {
           "425a6839", "compressed with bzip2: unpack it, or use gzip or zstd",
           "fd377a58", "compressed with xz: unpack it, or use gzip or zstd");
 
+  private static final Pattern SDC_RECORD = Pattern.compile("^\\u00a1\\{|[{,]\\s*\"sqpath\"\\s*:");
+  private static final Pattern JSON_START =
+      Pattern.compile("(?:\\s*(?://|```).*)?\\s*(\\{|\\[\\s*[{\\]]|\\[\\s*$|null\\s|$)");
+  private static final Pattern EXTENSION =
+      Pattern.compile("\\.(?!(?:gz|gzip|zstd?)$)([a-z][a-z0-9]*)(?:\\.(?:gz|gzip|zstd?))?$");
+
   private Formats() {}
 
   /**
@@ -46,12 +51,8 @@ public final class Formats {
   }
 
   /** Starts on text that is UTF-8 already. */
-  public static ByteInput input(byte[] text) throws IOException {
-    ByteInput input =
-        new ByteInput(
-            new CountingStream(new ByteArrayInputStream(text), text.length), false, text.length);
-    input.fill();
-    return input;
+  public static ByteInput input(byte[] text) {
+    return new ByteInput(text);
   }
 
   /** A small file's whole text, whatever its encoding. */
@@ -97,20 +98,17 @@ public final class Formats {
     if (Set.of("csv", "tsv", "psv").contains(extension)) {
       return FileFormat.CSV;
     }
-    if (head.matches("(?s)\\u00a1\\{.*|\\s*\\{\\s*\"(header|value)\"\\s*:\\s*\\{.*\"sqpath\".*")) {
+    if (SDC_RECORD.matcher(head).find()) {
       return FileFormat.SDC_JSON;
     }
-    return extension.contains("json")
-            || head.matches("(?s)\\s*(\\{|\\[\\s*[{\\]]|\\[\\s*$|null\\s|$).*")
+    return extension.contains("json") || JSON_START.matcher(head).lookingAt()
         ? FileFormat.JSON
         : FileFormat.CSV;
   }
 
   /** A file name's extension in lower case, leaving out that of its compression. */
   public static String extension(String name) {
-    Matcher last =
-        Pattern.compile("\\.([a-z][a-z0-9]*)$")
-            .matcher(Names.fold(name).replaceFirst("\\.(gz|gzip|zst|zstd)$", ""));
+    Matcher last = EXTENSION.matcher(Names.fold(name));
     return last.find() ? last.group(1) : "";
   }
 

@@ -5,6 +5,7 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.ingest.record.FieldPath;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +28,8 @@ public record IngestOptions(
     TablePatterns include,
     boolean follow,
     boolean fromStart,
+    TablePatterns snapshot,
+    boolean dropSlot,
     boolean replayErrors,
     Optional<DefaultOperation> defaultOperation,
     OnUnsupported onUnsupported,
@@ -39,7 +42,8 @@ public record IngestOptions(
     Map<String, EpochUnit> timeUnits,
     ReadOptions read,
     int batchRows,
-    int workerThreads) {
+    int workerThreads,
+    Duration adminTimeout) {
 
   private static final int DEFAULT_BATCH_ROWS = 32_768;
 
@@ -85,9 +89,11 @@ public record IngestOptions(
         values.isOn(Option.CREATE),
         values.byName(Option.PRIMARY_KEY, key -> OptionValues.names(Option.PRIMARY_KEY, key)),
         values.choice(Option.CHANGE_LOG_FORMAT, ChangeLogFormat.class).orElse(ChangeLogFormat.NONE),
-        new TablePatterns(values.all(Option.INCLUDE)),
+        new TablePatterns(values, Option.INCLUDE),
         values.isOn(Option.FOLLOW),
         values.isOn(Option.FROM_START),
+        new TablePatterns(values, Option.SNAPSHOT),
+        values.isOn(Option.DROP_SLOT),
         values.isOn(Option.REPLAY_ERRORS),
         values.choice(Option.DEFAULT_OPERATION, DefaultOperation.class),
         values
@@ -103,7 +109,8 @@ public record IngestOptions(
             Option.TIME_UNIT, unit -> OptionValues.choice(Option.TIME_UNIT, unit, EpochUnit.class)),
         ReadOptions.from(values),
         values.number(Option.MUTATION_BUFFER_SPACE, 1, DEFAULT_BATCH_ROWS),
-        threads == 0 ? 2 * Runtime.getRuntime().availableProcessors() : threads);
+        threads == 0 ? 2 * Runtime.getRuntime().availableProcessors() : threads,
+        Duration.ofMillis(values.number(Option.ADMIN_OPERATION_TIMEOUT, 0, 30_000)));
   }
 
   public Optional<List<String>> primaryKey(TableName name) {
@@ -119,7 +126,6 @@ public record IngestOptions(
 
   private static void checkKuduOptions(OptionValues values) {
     values.number(Option.OPERATION_TIMEOUT, 0, 0);
-    values.number(Option.ADMIN_OPERATION_TIMEOUT, 0, 0);
     values
         .text(Option.EXTERNAL_CONSISTENCY)
         .ifPresent(

@@ -15,6 +15,8 @@ public enum Option {
   INCLUDE("PATTERN", "Take only the source tables that match, as in public.order*. Repeatable."),
   FOLLOW("", "Keep reading as the source grows."),
   FROM_START("", "Ignore the saved position."),
+  SNAPSHOT("PATTERN", "A database: read these tables again in full. Repeatable."),
+  DROP_SLOT("", "A database: remove Tarn's replication slot and saved place, and end."),
   REPLAY_ERRORS("", "Apply the records in sys.errors again, in place of a source."),
   DEFAULT_OPERATION(
       "OPERATION", "upsert (default; insert for a log table), insert, update or delete."),
@@ -37,8 +39,7 @@ public enum Option {
   MUTATION_BUFFER_SPACE("RECORDS", "Records in each write. Default: 32768."),
   MAX_WORKER_THREADS("THREADS", "Tables written at once. Default: 0, for twice the cores."),
   OPERATION_TIMEOUT("MILLISECONDS", "Kudu: how long a write may take. Default: 10000."),
-  ADMIN_OPERATION_TIMEOUT(
-      "MILLISECONDS", "Kudu: how long opening a table may take. Default: 30000."),
+  ADMIN_OPERATION_TIMEOUT("MILLISECONDS", "How long reaching a server may take. Default: 30000."),
   EXTERNAL_CONSISTENCY("MODE", "Kudu: client-propagated (default) or commit-wait."),
   KUDU_MASTERS("ADDRESSES", "Kudu: the cluster to write to. This release refuses it.");
 

@@ -10,10 +10,10 @@ import java.util.stream.Stream;
 public final class TablePatterns {
   private final List<Pattern> patterns;
 
-  TablePatterns(List<String> given) {
+  TablePatterns(OptionValues values, Option option) {
     this.patterns =
-        given.stream()
-            .flatMap(list -> OptionValues.names(Option.INCLUDE, list).stream())
+        values.all(option).stream()
+            .flatMap(list -> OptionValues.names(option, list).stream())
             .map(
                 glob -> Stream.of(glob.split("\\*", -1)).map(Pattern::quote).collect(joining(".*")))
             .map(regex -> Pattern.compile(regex, Pattern.CASE_INSENSITIVE | Pattern.DOTALL))

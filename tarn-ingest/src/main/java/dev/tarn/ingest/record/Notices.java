@@ -30,6 +30,11 @@ public final class Notices {
     }
   }
 
+  /** Says something now, however often it has been said. */
+  public void report(String event) {
+    listener.accept(event);
+  }
+
   /** Counts something for the run's summary. */
   public void count(String warning) {
     counted.merge(warning, 1L, Long::sum);

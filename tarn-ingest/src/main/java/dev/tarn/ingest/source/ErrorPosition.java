@@ -1,9 +1,8 @@
 package dev.tarn.ingest.source;
 
-import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
 import dev.tarn.ingest.option.ChangeLogFormat;
 import dev.tarn.ingest.option.FileFormat;
+import java.util.List;
 
 /**
  * The {@code position} of an error record: what tells it from others, and how to read it again.
@@ -12,26 +11,18 @@ import dev.tarn.ingest.option.FileFormat;
  */
 public record ErrorPosition(FileFormat format, ChangeLogFormat changeLog, int part, String place) {
   public static final int WHOLE_RECORD = -1;
-  private static final String VERSION = "1";
 
   static ErrorPosition parse(String text) {
-    String[] parts = text.split(" ", 5);
-    if (!parts[0].equals(VERSION)) {
-      throw new TarnException(
-          ErrorCode.UNSUPPORTED_FORMAT,
-          "An error record is in format %s, and this release reads format %s: use a newer Tarn",
-          parts[0],
-          VERSION);
-    }
+    List<String> parts = StoredPosition.read(text);
     return new ErrorPosition(
-        FileFormat.valueOf(parts[1]),
-        ChangeLogFormat.valueOf(parts[2]),
-        Integer.parseInt(parts[3]),
-        parts[4]);
+        FileFormat.valueOf(parts.get(0)),
+        ChangeLogFormat.valueOf(parts.get(1)),
+        Integer.parseInt(parts.get(2)),
+        parts.get(3));
   }
 
   @Override
   public String toString() {
-    return VERSION + " " + format + " " + changeLog + " " + part + " " + place;
+    return StoredPosition.write(format, changeLog, part, place);
   }
 }

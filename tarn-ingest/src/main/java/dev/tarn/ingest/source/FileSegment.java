@@ -8,6 +8,7 @@ import dev.tarn.ingest.format.Fingerprint;
 import dev.tarn.ingest.format.Formats;
 import dev.tarn.ingest.format.RecordReader;
 import dev.tarn.ingest.option.FileFormat;
+import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.option.ReadOptions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,6 +29,7 @@ final class FileSegment implements Segment {
   private final @Nullable String key;
   private final long size;
   private final boolean growing;
+  private final boolean fromStart;
   private final ReadOptions options;
   private final Map<Fingerprint, Boolean> verified = new HashMap<>();
   private @Nullable FilePosition earlier;
@@ -48,15 +50,15 @@ final class FileSegment implements Segment {
       Path path,
       @Nullable String key,
       long size,
-      boolean growing,
-      ReadOptions options,
+      IngestOptions options,
       @Nullable FilePosition earlier) {
     this.name = name;
     this.path = path;
     this.key = key;
     this.size = size;
-    this.growing = growing;
-    this.options = options;
+    this.growing = options.follow();
+    this.fromStart = options.fromStart();
+    this.options = options.read();
     this.earlier = earlier;
   }
 
@@ -101,6 +103,9 @@ final class FileSegment implements Segment {
 
   @Override
   public long heldUpTo(String position) throws IOException {
+    if (fromStart) {
+      return 0;
+    }
     FilePosition held = FilePosition.parse(position);
     if (isBinary()) {
       return held.content().equals(wholeFile()) ? held.line() - 1 : 0;

@@ -123,8 +123,7 @@ public final class FileSource implements Source {
             real,
             real.toString(),
             stamp.size(),
-            options.follow(),
-            options.read(),
+            options,
             last == null ? null : last.segment().reached());
     // A binary or compressed file is of use only when it is whole, so it must first stop growing.
     boolean whole = file.toString().matches("(?i).*\\.(parquet|avro|gz|gzip|zst|zstd)");
@@ -152,7 +151,7 @@ public final class FileSource implements Source {
     spools.add(spool);
     try (OutputStream copy = Files.newOutputStream(spool)) {
       long size = new Pipe(stream, interrupted::get, () -> {}).transferTo(copy);
-      return new FileSegment(name, spool, null, size, false, options.read(), null);
+      return new FileSegment(name, spool, null, size, options, null);
     }
   }
 

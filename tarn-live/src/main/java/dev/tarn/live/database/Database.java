@@ -1,0 +1,75 @@
+package dev.tarn.live.database;
+
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What differs between the servers that can be mirrored.
+ *
+ * <p>A coordinate is a place in the server's log, as text that sorts in the log's order. An offset
+ * is what Debezium needs in order to go on from such a place.
+ */
+public interface Database {
+  /** What a run of Debezium's engine is for. */
+  enum Purpose {
+    /** Reads tables, and fixes the place from which the stream goes on. */
+    FIRST_SNAPSHOT,
+    /** Reads tables, and leaves the stream's place alone. */
+    LATER_SNAPSHOT,
+    STREAM
+  }
+
+  /**
+   * Checks that the server can be mirrored, and lists the included tables as {@code schema.table}.
+   */
+  Map<String, Columns> tables() throws ConnectionLost;
+
+  /**
+   * Makes the server ready for a run of the engine, and returns the connector's settings.
+   *
+   * @param name is this mirror's own, for what it keeps on the server
+   * @param folder is this mirror's own, for what it keeps here
+   * @param tables every table that is mirrored
+   * @param selected those that this run reads
+   */
+  Map<String, String> prepare(
+      Purpose purpose, String name, Path folder, Set<String> tables, Set<String> selected)
+      throws ConnectionLost;
+
+  /** Frees what a run of the engine held, now that all before the offset is committed. */
+  default void release(String name, Map<String, ?> offset) throws ConnectionLost {}
+
+  /** Removes all that the mirror keeps on the server. */
+  default void forget(String name) throws ConnectionLost {}
+
+  /** A coordinate that the stream reaches only after every change that is committed by now. */
+  String now() throws ConnectionLost;
+
+  String coordinate(Map<String, ?> offset);
+
+  /**
+   * The coordinate of a row's change: null if it is that of the commit to come, and empty if the
+   * server has none.
+   */
+  @Nullable String coordinateOfChange(SourceRecord change);
+
+  /** The offset from which no change after this record is missed, if the record gives one. */
+  Optional<Map<String, ?>> offsetAfter(SourceRecord record);
+
+  /** The offset from which the stream goes on after a snapshot that ended at this one. */
+  Map<String, ?> offsetAfterSnapshot(Map<String, ?> offset);
+
+  /** Debezium's lists hold patterns, with commas between them. */
+  static String patterns(Collection<String> names) {
+    return names.stream()
+        .map(name -> name.replaceAll("[^\\p{L}\\p{N}_]", "\\\\$0"))
+        .collect(joining(","));
+  }
+}

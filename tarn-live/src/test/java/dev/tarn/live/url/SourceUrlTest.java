@@ -1,0 +1,26 @@
+package dev.tarn.live.url;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SourceUrlTest {
+  @Test
+  void aPasswordMayHoldWhatUrlsReserveAndIsNeverShown() {
+    SourceUrl url =
+        SourceUrl.parse(
+            "PostgreSQL://me:p@ss/w+rd%25@[::1]:6432/my%20db?sslmode=require&sslpassword=keypass");
+
+    assertThat(List.of(url.user(), url.password(), url.host(), url.port(1), url.path()))
+        .containsExactly("me", "p@ss/w+rd%", "[::1]", 6432, "my db");
+    assertThat(url).hasToString("postgres://[::1]:6432/my db");
+    assertThat(url.describe(new IOException("refused " + url.password() + " and keypass.")))
+        .isEqualTo("refused *** and ***");
+    assertThatThrownBy(() -> SourceUrl.parse("mysql://me:100%@db/x"))
+        .hasMessageContaining("%25")
+        .hasMessageNotContaining("100");
+  }
+}
