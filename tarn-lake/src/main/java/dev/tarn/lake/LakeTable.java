@@ -2,6 +2,8 @@ package dev.tarn.lake;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.core.store.TableVersion;
@@ -130,13 +132,19 @@ final class LakeTable implements Table {
     }
   }
 
-  // If the table is busy, its writer takes the foreign commit over, and readers see it after that.
+  // If the table is busy, or the other engine commits again, readers see its commit a little later.
   private TableState latest() {
     Optional<TableState> state = loader.find();
     if (state.isPresent() && !state.get().head().hasForeignCommit()) {
       return state.get();
     }
-    editor.ifIdle(editor::latest);
+    try {
+      editor.ifIdle(editor::latest);
+    } catch (TarnException e) {
+      if (e.code() != ErrorCode.COMMIT_CONFLICT) {
+        throw e;
+      }
+    }
     return loader.latest();
   }
 }

@@ -175,6 +175,24 @@ class AlterTest extends StoreTest {
   }
 
   @Test
+  void aDecimalWhosePartitionDoesNotFitIsRejectedUntilTheColumnWidens() {
+    Partitioning truncated =
+        new Partitioning(
+            List.of(),
+            null,
+            List.of(new Partitioning.PartitionField(Partitioning.Transform.TRUNCATE, "d", 100)));
+    warehouse.create(define("id INT key; d DECIMAL(4,2)", truncated));
+    List<List<Object>> rows =
+        List.of(row(1, new BigDecimal("-99.50")), row(2, new BigDecimal("-99.00")));
+    try (TableWriter writer = warehouse.table().writer()) {
+      assertThat(write(writer, Operation.INSERT, rows)).map(Rejection::row).containsExactly(0);
+    }
+    warehouse.alter(new Alteration.WidenColumn("d", DataType.decimal(5, 2)));
+    warehouse.commit(Operation.INSERT, rows);
+    warehouse.assertBothRead(rows);
+  }
+
+  @Test
   void unknownPropertiesAreKeptAndHarmless() {
     Map<String, String> properties =
         map(

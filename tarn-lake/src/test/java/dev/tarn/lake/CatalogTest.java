@@ -129,7 +129,7 @@ class CatalogTest extends StoreTest {
   void emptyFoldersNeedNotSurviveABackup() throws IOException {
     warehouse.create(SIMPLE);
     Files.delete(warehouse.folder("data"));
-    Files.delete(warehouse.folder("log"));
+    Files.delete(warehouse.folder("_log"));
     warehouse.commit(Operation.INSERT, 1, 1);
     warehouse.assertBothRead(List.of(row(1, 1)));
   }

@@ -15,7 +15,9 @@ import dev.tarn.core.store.Table;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.store.TableWriter;
+import dev.tarn.core.table.Alteration;
 import dev.tarn.core.table.TableName;
+import dev.tarn.core.type.DataType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,6 +138,17 @@ class LogTest extends StoreTest {
   }
 
   @Test
+  void partialUpdatesCountAsTheWideRowsThatTheyBecome() {
+    warehouse.alter(new Alteration.AddColumn("wide", DataType.STRING, true, null));
+    String wide = "x".repeat(10_000);
+    warehouse.commit(
+        Operation.INSERT, IntStream.range(0, 10).mapToObj(id -> row(id, 1, wide)).toList());
+    warehouse.commit(Operation.UPDATE, numbered(0, 10, 2));
+    assertThat(dataFiles()).hasSize(2);
+    assertThat(warehouse.rows()).contains(row(9, 2, wide));
+  }
+
+  @Test
   void aCommitThatChangesNothingMakesNoVersion() {
     assertThat(commitWithPosition("1", row(1, 1))).isEqualTo(1);
     try (TableWriter writer = warehouse.table().writer()) {
@@ -167,6 +180,6 @@ class LogTest extends StoreTest {
   }
 
   private static Path segment(TestWarehouse warehouse) {
-    return warehouse.folder("log").resolve("0.log");
+    return warehouse.folder("_log").resolve("0.log");
   }
 }

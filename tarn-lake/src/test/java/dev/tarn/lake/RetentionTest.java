@@ -83,7 +83,7 @@ class RetentionTest extends StoreTest {
     warehouse.table().pin("view", Set.of());
     warehouse.maintain(new Maintenance.Vacuum());
     assertThat(warehouse.table().history()).map(VersionInfo::version).containsExactly(pinned + 1);
-    assertThat(warehouse.folder("log")).isEmptyDirectory();
+    assertThat(warehouse.folder("_log")).isEmptyDirectory();
   }
 
   @Test

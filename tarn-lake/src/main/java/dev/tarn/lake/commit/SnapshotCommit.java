@@ -14,14 +14,17 @@ import dev.tarn.lake.state.Stamp;
 import dev.tarn.lake.state.TableLoader;
 import dev.tarn.lake.state.TableState;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.SnapshotUpdate;
@@ -108,8 +111,10 @@ public final class SnapshotCommit {
         .keySet()
         .forEach(key -> stateBefore.put(key, metadata.property(Head.STATE_PREFIX + key, "")));
     Stamp stamp = new Stamp(info, kind, head.snapshotId(), Json.of(stateBefore).toString());
+    List<ContentFile<?>> unpublished = new ArrayList<>(files.addedData());
     try {
       FileChanges.Deletes deletes = files.writeDeletes(head, deleteMode);
+      unpublished.addAll(deletes.added());
       Disk.syncFolder(loader.folder().data());
       boolean empty = files.isEmpty() && deletes.removed().isEmpty();
       TableMetadata next =
@@ -119,11 +124,17 @@ public final class SnapshotCommit {
               table -> empty ? table.newFastAppend() : operation.apply(table, deletes),
               stamp,
               state);
+      // If publishing fails, it may yet have happened, so the files must stay.
+      List<ContentFile<?>> written = List.copyOf(unpublished);
+      unpublished.clear();
       if (!loader.publish(head.metadata(), next, () -> true)) {
+        unpublished.addAll(written);
         throw loader.conflict();
       }
     } catch (UncheckedIOException e) {
       throw Disk.failure("commit to", loader.folder().root(), requireNonNull(e.getCause()));
+    } finally {
+      unpublished.forEach(file -> loader.folder().deleteFile(file.location()));
     }
     return loader.latest();
   }

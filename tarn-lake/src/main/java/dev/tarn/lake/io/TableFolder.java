@@ -71,8 +71,13 @@ public final class TableFolder implements FileIO {
     return root.resolve("metadata");
   }
 
+  // Other engines' removal of orphan files spares names that start with an underscore.
   public Path log() {
-    return root.resolve("log");
+    return root.resolve("_log");
+  }
+
+  public Path writerLock() {
+    return root.resolve("_writer.lock");
   }
 
   public Path newDataFile(String suffix) {

@@ -37,6 +37,7 @@ public final class Upkeep {
   private static final long MAX_LOG_BYTES = 8 << 20;
   private static final long MAX_ROWS_AT_EXIT = 250_000;
   private static final int TTL_CHECKS = 10;
+  private static final Duration RETRY_DELAY = Duration.ofSeconds(30);
 
   private final TableEditor editor;
   private final TableLoader loader;
@@ -48,6 +49,7 @@ public final class Upkeep {
   private final AtomicInteger interruptions = new AtomicInteger();
   private volatile long examinedSnapshot;
   private volatile String lastFailure = "";
+  private volatile Instant failedAt = Instant.EPOCH;
   private volatile Instant rowsExpiredAt = Instant.EPOCH;
 
   public Upkeep(TableEditor editor, Executor background) {
@@ -82,6 +84,9 @@ public final class Upkeep {
 
   /** Does what is due and quick, and starts the rest. A failure here must not fail a commit. */
   public void poke() {
+    if (!hasPassed(failedAt, RETRY_DELAY)) {
+      return;
+    }
     quietly(
         () -> {
           if (waiting.get() != null) {
@@ -289,7 +294,9 @@ public final class Upkeep {
       work.run();
     } catch (CancellationException e) {
       LOG.debug("Upkeep of {} gave way", loader.name(), e);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
+      failedAt = loader.warehouse().now();
+      examinedSnapshot = 0;
       boolean dropped = e instanceof TarnException tarn && tarn.code() == ErrorCode.TABLE_NOT_FOUND;
       if (!dropped && !e.toString().equals(lastFailure)) {
         lastFailure = e.toString();

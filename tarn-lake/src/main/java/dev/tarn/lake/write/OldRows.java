@@ -39,6 +39,7 @@ final class OldRows {
               }
               fetched.addAll(chunk.rows(), chunk.rows().all());
             });
+    index.noteFetched(fetched);
   }
 
   /** Adds one cell of a fetched row to a column. */

@@ -4,13 +4,18 @@ import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.Partitioning;
 import dev.tarn.core.table.TableName;
+import dev.tarn.core.type.DataType;
 import dev.tarn.lake.definition.TableShape;
 import dev.tarn.lake.layout.RangeFinder;
 import dev.tarn.lake.rows.Cells;
 import dev.tarn.lake.state.TableState;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +38,12 @@ final class RowChecks {
     for (int i = 0; i < batch.vectors().size(); i++) {
       if (!shape.stored().get(i).nullable() && staging.rows().cells().get(i).hasNulls()) {
         checkRequired(batch, i);
+      }
+    }
+    for (Partitioning.PartitionField field : shape.definition().partitioning().fields()) {
+      Column column = shape.column(field.column());
+      if (field.width() > 0 && column.type().kind() == DataType.Kind.DECIMAL) {
+        checkTruncated(batch, column, field.width());
       }
     }
     if (shape.hasRangeBounds()) {
@@ -113,6 +124,35 @@ final class RowChecks {
                     + ", so it cannot be NULL or missing: give it a value"));
       } else if (column.defaultValue() == null) {
         incomplete.putIfAbsent(row, column);
+      }
+    }
+  }
+
+  // Truncation rounds down, and Iceberg stores the result in the column's own type.
+  private void checkTruncated(ChangeBatch batch, Column column, int width) {
+    int index = staging.rows().indexOf(column.id());
+    Cells cells = staging.rows().of(column);
+    for (int row = 0; row < batch.rowCount(); row++) {
+      Object value =
+          staging.isAbsent(index, first + row) ? column.defaultValue() : cells.get(first + row);
+      if (value instanceof BigDecimal decimal && !batch.operation(row).usesOnlyKey()) {
+        BigInteger rest = decimal.unscaledValue().mod(BigInteger.valueOf(width));
+        BigDecimal truncated = decimal.subtract(new BigDecimal(rest, decimal.scale()));
+        if (truncated.precision() > column.type().precision()) {
+          broken.putIfAbsent(
+              row,
+              new Rejection(
+                  row,
+                  ErrorCode.VALUE_OUT_OF_RANGE,
+                  String.format(
+                      Locale.ROOT,
+                      "%s.%s = %s falls in the partition %s, which %s cannot hold: widen the column",
+                      table,
+                      column.name(),
+                      decimal,
+                      truncated,
+                      column.type())));
+        }
       }
     }
   }

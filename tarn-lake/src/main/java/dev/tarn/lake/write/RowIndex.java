@@ -34,6 +34,9 @@ final class RowIndex implements AutoCloseable {
   private final Map<Integer, DataEntry> files = new HashMap<>();
   private int nextPlace = Address.FIRST_FILE;
 
+  // A cautious guess until rows have been fetched: file sizes say little about rows in memory.
+  private long fetchedRowBytes = 2048;
+
   RowIndex(Warehouse warehouse, List<Column> key, long expectedRows) {
     this.warehouse = warehouse;
     this.key = key;
@@ -94,6 +97,17 @@ final class RowIndex implements AutoCloseable {
   /** The file at a place. Its list of delete files may be out of date. */
   DataEntry file(int place) {
     return requireNonNull(files.get(place));
+  }
+
+  /** About how much memory the stored values of one partial update take. */
+  long fetchedRowBytes() {
+    return fetchedRowBytes;
+  }
+
+  void noteFetched(Rows rows) {
+    if (rows.size() > 0) {
+      fetchedRowBytes = rows.bytes() / rows.size();
+    }
   }
 
   void forget(DataEntry entry) {

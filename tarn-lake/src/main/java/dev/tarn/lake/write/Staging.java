@@ -34,6 +34,7 @@ final class Staging {
   private final BitSet deletes = new BitSet();
   private final Map<Integer, BitSet> absent = new TreeMap<>();
   private Rows rows;
+  private int inheriting;
   private long[] predecessors = new long[0];
 
   Staging(TableShape shape) {
@@ -95,6 +96,11 @@ final class Staging {
     }
   }
 
+  /** At most how many rows wait for the values of older ones. */
+  int inheriting() {
+    return inheriting;
+  }
+
   boolean isAbsent(int column, int row) {
     BitSet lacking = absent.get(column);
     return lacking != null && lacking.get(row);
@@ -108,6 +114,7 @@ final class Staging {
         predecessors = Arrays.copyOf(predecessors, Math.max(rows.size(), 2 * predecessors.length));
       }
       predecessors[row] = predecessor;
+      inheriting++;
     }
   }
 
@@ -143,6 +150,7 @@ final class Staging {
         columns, column -> cells.set(column, complete(column, columns.indexOf(column), old)));
     rows = new Rows(rows.columns(), cells);
     absent.clear();
+    inheriting = 0;
     predecessors = new long[0];
   }
 

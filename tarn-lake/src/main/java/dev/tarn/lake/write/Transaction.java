@@ -82,7 +82,8 @@ final class Transaction {
       undo.push(keyed);
       rejections = keyed.apply(batch, checks, onRejection);
     }
-    if (staging.rows().bytes() > loader.warehouse().tuning().spillBytes()) {
+    long toFetch = staging.inheriting() == 0 ? 0 : staging.inheriting() * index().fetchedRowBytes();
+    if (staging.rows().bytes() + toFetch > loader.warehouse().tuning().spillBytes()) {
       spill();
     }
     return rejections;
@@ -132,8 +133,9 @@ final class Transaction {
     return truncated || removals.count() > 0 || !spilled.isEmpty() || !staging.live().isEmpty();
   }
 
-  /** Whether the writes are small enough to go to the log. */
+  /** Whether the writes, with their absent fields filled in, are small enough for the log. */
   boolean fitsLog() {
+    staging.complete(this::fetch);
     Tuning tuning = loader.warehouse().tuning();
     return !truncated
         && spilled.isEmpty()
@@ -142,9 +144,8 @@ final class Transaction {
         && (undoable || removals.count() == 0);
   }
 
-  /** Commits by handing a record to {@code append}. */
+  /** Commits writes that {@link #fitsLog}, by handing a record to {@code append}. */
   TableState commitToLog(Commit commit, Consumer<LogRecord> append) {
-    staging.complete(this::fetch);
     int[] live = staging.live().stream().toArray();
     Rows added = Rows.create(base.shape().stored());
     added.addAll(staging.rows(), live);
@@ -190,7 +191,7 @@ final class Transaction {
     spilled.forEach(files::add);
     deleted.forEach(files::delete);
     SnapshotCommit snapshot = SnapshotCommit.after(loader, state, files).withState(state(commit));
-    // From here on the outcome of a failure may be unknown, so the files must stay.
+    // From here on only the commit knows whether a failure frees the files.
     spilled.clear();
     TableState next = snapshot.asVersion(base.version() + 1, commit.operation());
     keeper.advance(state, next);

@@ -43,7 +43,7 @@ final class WriterLock {
 
   WriterLock(TableName table, TableFolder folder) {
     this.table = table;
-    this.file = folder.root().resolve("writer.lock");
+    this.file = folder.writerLock();
     this.turn = TURNS.get(file, unused -> new Semaphore(1, true));
   }
 
