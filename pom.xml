@@ -340,7 +340,7 @@
           <version>3.5.6</version>
           <configuration>
             <!-- Arrow reads the addresses of direct buffers. -->
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -Duser.timezone=UTC</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>

@@ -65,6 +65,8 @@ public final class DuckDb implements AutoCloseable {
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("allow_community_extensions", "false");
+    // The Java heap may take half of the memory, and a query beyond this share spills to disk.
+    settings.setProperty("memory_limit", "40%");
     settings.setProperty("temp_directory", spillDirectory().toString());
     settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
     return settings;

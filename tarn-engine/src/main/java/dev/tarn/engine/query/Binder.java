@@ -9,6 +9,7 @@ import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.duckdb.syntax.QueryTree;
@@ -170,6 +171,15 @@ final class Binder {
           : Optional.empty();
     }
     List<String> path = ((Source.Current) source).path();
+    // DuckDB's would list just the tables of recent queries, and its own scratch tables.
+    if (path.size() > 1
+        && Set.of("information_schema", "pg_catalog")
+            .contains(Names.fold(path.get(path.size() - 2)))) {
+      throw new TarnException(
+          ErrorCode.NOT_SUPPORTED,
+          "There is no %s: sys.tables and sys.columns describe the tables",
+          String.join(".", path));
+    }
     TableName name = Snapshot.nameOf(path, schema).filter(this::bind).orElse(null);
     if (name == null) {
       reads.others().add(String.join(".", path));

@@ -10,10 +10,8 @@ import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.DuckConnection;
 import dev.tarn.duckdb.DuckErrors;
-import dev.tarn.duckdb.Rows;
 import dev.tarn.duckdb.syntax.Expr;
 import dev.tarn.duckdb.syntax.NotUnderstood;
-import dev.tarn.engine.block.Join;
 import dev.tarn.engine.materialized.Backlog;
 import dev.tarn.engine.materialized.Patch;
 import dev.tarn.engine.materialized.ResultLayout;
@@ -29,15 +27,11 @@ import dev.tarn.engine.relation.Relation;
 import dev.tarn.engine.relation.Snapshot;
 import dev.tarn.engine.rollup.Sequence;
 import dev.tarn.engine.rollup.StateLayout;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -46,9 +40,6 @@ import org.jspecify.annotations.Nullable;
  * to the next refresh, and it commits once, so a failure leaves the view as it was.
  */
 final class Refresh {
-  // Beyond this, remembering what was missed costs more than starting afresh.
-  private static final int MAX_MISSED_RANGES = 10_000;
-
   private final QueryRunner runner;
   private final Snapshot snapshot;
   private final ViewVersion view;
@@ -56,8 +47,7 @@ final class Refresh {
   private final TableWriter writer;
   private final DuckConnection connection;
   private final StateWriter rows;
-  private List<Long> missed = List.of();
-  private Optional<BigDecimal> maxSequence = Optional.empty();
+  private final @Nullable SequenceProgress ranges;
 
   /** The writer must have been opened before the snapshot first looks at the view. */
   Refresh(QueryRunner runner, Snapshot snapshot, View view, TableWriter writer) {
@@ -69,6 +59,12 @@ final class Refresh {
     runner.context().duck().enter(definition.schema(), definition.timeZone());
     this.connection = runner.context().duck().connection();
     this.rows = new StateWriter(connection, writer, view.name());
+    ViewPlan plan = view.plan().orElse(null);
+    Sequence sequence = plan == null ? null : plan.layout().sequence();
+    this.ranges =
+        plan == null || sequence == null
+            ? null
+            : new SequenceProgress(connection, plan, sequence, this.view.progress());
   }
 
   RefreshResult run(RefreshRequest request) {
@@ -86,8 +82,8 @@ final class Refresh {
                 after,
                 result.full(),
                 System.currentTimeMillis(),
-                maxSequence.map(BigDecimal::toPlainString).orElse(null),
-                missed)
+                ranges == null ? null : ranges.highest(),
+                ranges == null ? List.of() : ranges.missed())
             .commit());
     pin(List.of(after));
     return result;
@@ -138,14 +134,12 @@ final class Refresh {
       return full("the history since its last refresh is gone");
     }
     ViewPlan plan = view.view().plan().orElseThrow();
-    Sequence sequence = plan.layout().sequence();
-    maxSequence = progress.maxSequenceValue();
     try {
-      if (sequence != null
+      if (ranges != null
           && (request.isBounded()
               || definition.refreshMode() == RefreshMode.SEQUENCE
-              || !progress.missedRanges().isEmpty())) {
-        return redoRanges(request, plan, sequence, progress, backlog);
+              || !ranges.missed().isEmpty())) {
+        return redo(ranges.choose(request, definition.refreshMode(), backlog), plan, ranges);
       }
       return backlog.outnumbersRows()
           ? full("the changes outnumber the rows")
@@ -163,8 +157,7 @@ final class Refresh {
 
   private RefreshResult full(String reason) {
     writer.truncate();
-    missed = List.of();
-    maxSequence = Optional.empty();
+
     ViewPlan plan = view.view().plan().orElse(null);
     if (plan == null) {
       rows.write(
@@ -174,7 +167,10 @@ final class Refresh {
     } else {
       rows.write(
           plan.layout(), new StateQueries(plan).ofRows(this::rowsOf, List.of()), Operation.INSERT);
-      raiseMaxSequence(plan, this::rowsOf, List.of());
+    }
+    if (ranges != null) {
+      ranges.startAfresh();
+      ranges.see(this::rowsOf, List.of());
     }
     return new RefreshResult(true, reason);
   }
@@ -192,7 +188,9 @@ final class Refresh {
             patch.states() + " WHERE " + StateLayout.COUNT + " > 0",
             Operation.UPSERT);
       }
-      raiseMaxSequence(plan, base -> backlog.delta(base).addedRows().get(), List.of());
+      if (ranges != null) {
+        ranges.see(base -> backlog.delta(base).addedRows().get(), List.of());
+      }
     }
     return new RefreshResult(
         false,
@@ -203,35 +201,7 @@ final class Refresh {
             backlog.changeCount() == 1 ? "change" : "changes"));
   }
 
-  private RefreshResult redoRanges(
-      RefreshRequest request,
-      ViewPlan plan,
-      Sequence sequence,
-      ViewProgress progress,
-      Backlog backlog) {
-    SortedSet<Long> changed = changedRanges(plan, backlog);
-    changed.addAll(progress.missedRanges());
-    RangeSet redone;
-    if (request.isBounded()) {
-      redone =
-          RangeSet.between(
-              rangeOf(request.from(), sequence, Sequence.NO_RANGE),
-              rangeOf(request.to(), sequence, Long.MAX_VALUE));
-      if (redone.first() > redone.last()) {
-        throw new TarnException(
-            ErrorCode.INVALID_QUERY, "FROM %s is after TO %s", request.from(), request.to());
-      }
-    } else if (definition.refreshMode() == RefreshMode.SEQUENCE) {
-      redone =
-          RangeSet.between(
-              maxSequence.map(sequence::rangeOf).orElse(Sequence.NO_RANGE), Long.MAX_VALUE);
-    } else {
-      redone = RangeSet.of(changed);
-    }
-    missed = changed.stream().filter(range -> !redone.contains(range)).toList();
-    if (missed.size() + redone.others().size() > MAX_MISSED_RANGES) {
-      return full("it would miss changes in more than " + MAX_MISSED_RANGES + " ranges");
-    }
+  private RefreshResult redo(RangeSet redone, ViewPlan plan, SequenceProgress progress) {
     StateLayout layout = plan.layout();
     rows.write(
         layout,
@@ -242,79 +212,15 @@ final class Refresh {
             + ") WHERE "
             + redone.holds(StateLayout.RANGE).sql(),
         Operation.DELETE_IF_PRESENT);
-    rows.write(
-        layout,
-        new StateQueries(plan).ofRows(this::rowsOf, redone.rowsOf(sequence)),
-        Operation.UPSERT);
-    raiseMaxSequence(plan, this::rowsOf, redone.rowsOf(sequence));
+    List<Expr> inRanges = redone.rowsOf(progress.sequence());
+    rows.write(layout, new StateQueries(plan).ofRows(this::rowsOf, inRanges), Operation.UPSERT);
+    progress.see(this::rowsOf, inRanges);
+    int missed = progress.missed().size();
     return new RefreshResult(
         false,
-        missed.isEmpty()
+        missed == 0
             ? "sequence ranges redone"
-            : "changes in "
-                + missed.size()
-                + " other sequence ranges are missed, so it stays STALE");
-  }
-
-  private SortedSet<Long> changedRanges(ViewPlan plan, Backlog backlog) {
-    SortedSet<Long> ranges = new TreeSet<>();
-    if (backlog.changeCount() > 0) {
-      try (Rows found =
-          connection.query(
-              "SELECT DISTINCT "
-                  + StateLayout.RANGE
-                  + " FROM ("
-                  + new StateQueries(plan).ofChanges(backlog)
-                  + ")")) {
-        while (found.next()) {
-          ranges.add((Long) found.value(0));
-        }
-      }
-    }
-    return ranges;
-  }
-
-  /** A timestamp column takes a timestamp, or its microseconds as a number. */
-  private long rangeOf(@Nullable String bound, Sequence sequence, long open) {
-    if (bound == null) {
-      return open;
-    }
-    Object value = connection.value("SELECT " + bound);
-    if (!(value instanceof Number)) {
-      String type = sequence.isTimestamp() ? sequence.column().type() : "DECIMAL(38,9)";
-      value =
-          connection.value("SELECT " + sequence.number("TRY_CAST(" + bound + " AS " + type + ")"));
-    }
-    if (!(value instanceof Number number) || !Double.isFinite(number.doubleValue())) {
-      throw new TarnException(
-          ErrorCode.INVALID_QUERY,
-          "%s is not a value of sequence column %s",
-          bound,
-          sequence.column().name());
-    }
-    return sequence.rangeOf(new BigDecimal(number.toString()));
-  }
-
-  private void raiseMaxSequence(
-      ViewPlan plan, Function<TableName, String> baseRows, List<Expr> conditions) {
-    Sequence sequence = plan.layout().sequence();
-    if (sequence == null) {
-      return;
-    }
-    int source = sequence.column().source();
-    Object highest =
-        connection.value(
-            String.format(
-                Locale.ROOT,
-                "SELECT max(%s) FROM (%s) AS %s%s",
-                sequence.number(sequence.column().sql()),
-                baseRows.apply(plan.inputs().get(source).name()),
-                Expr.Field.alias(source),
-                Join.where(conditions)));
-    if (highest != null) {
-      BigDecimal value = new BigDecimal(highest.toString());
-      maxSequence = Optional.of(maxSequence.orElse(value).max(value));
-    }
+            : "it misses changes in " + missed + " other sequence ranges, so it stays STALE");
   }
 
   private void checkKey() {
