@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.duckdb.DuckDBStruct;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ final class JdbcRows implements Rows {
   // DuckDB's infinities are the largest day and microsecond counts.
   private static final long INFINITE_DAYS = Integer.MAX_VALUE;
   private static final long INFINITE_SECONDS = Long.MAX_VALUE / 1_000_000;
+
+  private static final Set<String> LOCAL_TIMESTAMPS =
+      Set.of("TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS");
 
   private final ResultSet result;
   private final java.sql.Statement statement;
@@ -57,7 +61,7 @@ final class JdbcRows implements Rows {
     try {
       String type = columns.get(column).type();
       return plain(
-          type.startsWith("TIMESTAMP") && !type.endsWith("]") && !type.endsWith("ZONE")
+          LOCAL_TIMESTAMPS.contains(type)
               ? result.getObject(column + 1, LocalDateTime.class)
               : result.getObject(column + 1));
     } catch (java.time.DateTimeException beyondJava) {

@@ -109,6 +109,9 @@ class DuckConnectionTest {
     assertThat(connection.value("SELECT '-infinity'::TIMESTAMP")).isEqualTo("-infinity");
     assertThat(connection.value("SELECT 'infinity'::TIMESTAMPTZ")).isEqualTo("infinity");
     assertThat(connection.value("SELECT TIME '24:00:00'")).isEqualTo("24:00:00");
+    assertThat(connection.value("SELECT DATE '2024-01-02' AT TIME ZONE 'UTC'"))
+        .asString()
+        .startsWith("2024-01-02");
     assertThat(connection.value("SELECT INTERVAL 90 MINUTE")).isEqualTo("01:30:00");
   }
 }

@@ -116,6 +116,14 @@ final class ExprPrinter {
     return switch (name) {
       case "NOT", "EXISTS" -> "(" + name + " " + arguments.get(0) + ")";
       case "IS NULL", "IS NOT NULL" -> "(" + arguments.get(0) + " " + name + ")";
+      case "BETWEEN" ->
+          "("
+              + arguments.get(0)
+              + " BETWEEN "
+              + arguments.get(1)
+              + " AND "
+              + arguments.get(2)
+              + ")";
       case "IN" ->
           "("
               + arguments.get(0)

@@ -79,13 +79,9 @@ final class ExprReader {
               : Call.of(operator, read(node.get("left")), read(node.get("right")));
       case "CONJUNCTION", "OPERATOR" ->
           operator == null ? form(node) : new Call(operator, all(node.get("children")));
-      case "BETWEEN" -> {
-        Expr input = read(node.get("input"));
-        yield Call.of(
-            "AND",
-            Call.of(">=", input, read(node.get("lower"))),
-            Call.of("<=", input, read(node.get("upper"))));
-      }
+      case "BETWEEN" ->
+          Call.of(
+              "BETWEEN", read(node.get("input")), read(node.get("lower")), read(node.get("upper")));
       case "WINDOW" -> new Window(form(node));
       case "SUBQUERY" -> subquery(node);
       case "STAR" -> star(node);

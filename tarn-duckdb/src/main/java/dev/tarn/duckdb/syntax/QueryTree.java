@@ -79,7 +79,12 @@ public final class QueryTree {
         node ->
             Set.of("STAR", "POSITIONAL_REFERENCE", "PIVOT").contains(node.path("type").asText())
                 || node.path("ref_type").asText().equals("NATURAL")
-                || (node.has("table_name") && !node.path("column_name_alias").isEmpty()));
+                || (node.has("table_name")
+                    && (!node.path("column_name_alias").isEmpty() || isReadAsARow(node))));
+  }
+
+  private boolean isReadAsARow(JsonNode table) {
+    return mentions(table.get("table_name").asText()) || mentions(table.path("alias").asText());
   }
 
   /** Something that may make the query's answer differ between two runs on the same data. */

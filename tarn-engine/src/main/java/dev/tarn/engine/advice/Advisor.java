@@ -80,11 +80,13 @@ public final class Advisor {
   private List<Recommendation> toCreate(List<Demand> demands, Snapshot snapshot) {
     SqlParser parser = context.duck().parser();
     SketchSizes sizes = new SketchSizes(context, snapshot);
+    UnaryOperator<String> identifier = parser.identifiers();
     SketchChooser chooser =
         new SketchChooser(
             sizes,
             context.oracle(),
-            expr -> parser.tree("SELECT " + expr.sql()).volatilePart().isPresent());
+            expr -> parser.tree("SELECT " + expr.sql()).volatilePart().isPresent(),
+            sketch -> plan(new SketchPrinter(sketch, identifier).query(), snapshot).isPresent());
     for (Demand demand : demands) {
       if (Stream.concat(demand.block().groups().stream(), demand.block().aggregateCalls().stream())
           .noneMatch(expr -> expr.contains(Subquery.class))) {
@@ -98,7 +100,7 @@ public final class Advisor {
                 store.plainViews().stream().map(PlainView::name))
             .map(TableName::name)
             .collect(Collectors.toCollection(HashSet::new));
-    UnaryOperator<String> identifier = parser.identifiers();
+
     List<Demand> open = new ArrayList<>(demands);
     List<Recommendation> advice = new ArrayList<>();
     // The smallest view claims a query first, as it would in routing.

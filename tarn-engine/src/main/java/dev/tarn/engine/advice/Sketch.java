@@ -45,16 +45,21 @@ record Sketch(Join join, Set<Expr> filters, Set<Expr> keys, Set<Aggregate> aggre
                         .thenComparing(byName))
                 .toList());
     Map<Boolean, List<Expr>> joins =
-        block.join().predicates().stream()
-            .sorted(Comparator.comparing(Expr::sql))
-            .collect(Collectors.partitioningBy(Sketch::joinsInputs));
+        block.join().predicates().stream().collect(Collectors.partitioningBy(Sketch::joinsInputs));
     return new Sketch(
-        new Join(block.join().inputs(), requireNonNull(joins.get(true))),
+        new Join(
+            block.join().inputs(),
+            requireNonNull(joins.get(true)).stream()
+                .sorted(Comparator.comparing(Expr::sql))
+                .toList()),
         new LinkedHashSet<>(requireNonNull(joins.get(false))),
         block.groups().stream()
             .filter(group -> group.contains(Field.class))
             .collect(Collectors.toCollection(LinkedHashSet::new)),
-        new LinkedHashSet<>(block.aggregateCalls()));
+        new LinkedHashSet<>(
+            block.aggregateCalls().isEmpty()
+                ? List.of(new Aggregate("count", false, Literal.ONE, null))
+                : block.aggregateCalls()));
   }
 
   private static boolean joinsInputs(Expr predicate) {

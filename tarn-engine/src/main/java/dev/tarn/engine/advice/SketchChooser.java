@@ -30,10 +30,13 @@ final class SketchChooser {
   private final SketchSizes sizes;
   private final Oracle oracle;
   private final Predicate<Expr> isVolatile;
+  private final Predicate<Sketch> isPossible;
   private final List<Sketch> chosen = new ArrayList<>();
 
   /** {@code isVolatile} tells the conditions that no view may hold, such as one on today's date. */
-  SketchChooser(SketchSizes sizes, Oracle oracle, Predicate<Expr> isVolatile) {
+  SketchChooser(
+      SketchSizes sizes, Oracle oracle, Predicate<Expr> isVolatile, Predicate<Sketch> isPossible) {
+    this.isPossible = isPossible;
     this.sizes = sizes;
     this.oracle = oracle;
     this.isVolatile = isVolatile;
@@ -46,7 +49,7 @@ final class SketchChooser {
   /** Makes room for a block in a view that is already chosen, or adds one for it. */
   void add(Block block) {
     Sketch sketch = generalized(Sketch.of(block));
-    if (sizes.rows(sketch) > USEFUL_SHARE * sizes.baseRows(sketch)) {
+    if (!isPossible.test(sketch) || sizes.rows(sketch) > USEFUL_SHARE * sizes.baseRows(sketch)) {
       return;
     }
     List<Sketch> partners =

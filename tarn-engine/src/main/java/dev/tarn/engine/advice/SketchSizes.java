@@ -10,9 +10,9 @@ import dev.tarn.engine.block.Join;
 import dev.tarn.engine.relation.Relation;
 import dev.tarn.engine.relation.Snapshot;
 import dev.tarn.engine.routing.Router;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** Estimates how many rows views would store, from the tables themselves. */
@@ -57,9 +57,13 @@ final class SketchSizes {
       if (!DuckErrors.isAboutValues(e)) {
         throw e;
       }
+      if (unknown.size() > 1) {
+        unknown.forEach(this::rows);
+        return;
+      }
       // An expression fails on rows that its query filters out, so such a view could not be
       // refreshed.
-      counts = Collections.nCopies(unknown.size(), Long.MAX_VALUE / 4);
+      counts = List.of(Long.MAX_VALUE / 4);
     }
     for (int i = 0; i < unknown.size(); i++) {
       known.put(unknown.get(i), Math.max(1, (Long) counts.get(i)));
@@ -71,7 +75,18 @@ final class SketchSizes {
     String keys = sketch.storedKeys().stream().map(key -> ", " + key.sql()).collect(joining());
     List<Expr> filters =
         sketch.filters().stream().filter(filter -> !filter.contains(Expr.Subquery.class)).toList();
-    return "approx_count_distinct(hash(0" + keys + ")) FILTER (WHERE " + Join.allOf(filters) + ")";
+    // The aggregates' arguments are computed just to see that they can be.
+    String arguments =
+        sketch.aggregates().stream()
+            .flatMap(call -> call.children().stream())
+            .map(value -> ", " + value.sql())
+            .collect(joining());
+    return String.format(
+        Locale.ROOT,
+        "approx_count_distinct(CASE WHEN %1$s THEN hash(0%2$s) END) + least(0, count(CASE WHEN %1$s THEN hash(0%3$s) END))",
+        Join.allOf(filters),
+        keys,
+        arguments);
   }
 
   private Relation relation(Join.Input input) {

@@ -10,7 +10,6 @@ import dev.tarn.engine.aggregate.State.Kind;
 import dev.tarn.engine.block.Normalizer;
 import dev.tarn.engine.block.Oracle;
 import dev.tarn.engine.block.Wording;
-import java.math.BigInteger;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
@@ -97,11 +96,13 @@ public sealed interface Measure {
       }
       return String.format(
           Locale.ROOT,
-          "finalize(to_aggregate_state({count: CAST(%s AS UBIGINT), value: CAST(%s * %s AS HUGEINT)},"
+          "finalize(to_aggregate_state({count: CAST(%s AS UBIGINT), value: CAST(%s AS HUGEINT)},"
               + " 'avg', ['%s']))",
           count(column),
-          state.merge(column),
-          BigInteger.TEN.pow(number.scale()),
+          // The digits without the point: multiplying by the scale could overflow a decimal.
+          number.scale() == 0
+              ? state.merge(column)
+              : "replace(CAST(" + state.merge(column) + " AS VARCHAR), '.', '')",
           number.averaged());
     }
 

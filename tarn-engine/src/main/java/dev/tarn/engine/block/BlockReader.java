@@ -83,6 +83,16 @@ public final class BlockReader {
           .distinct()
           .forEach(groups::add);
       groupingSets = List.of(allGroups());
+      // DuckDB groups by a subquery's column even if it is a constant, but not by one written here.
+      long constants =
+          items.stream()
+              .filter(item -> !item.contains(Field.class) && !item.contains(Aggregate.class))
+              .count();
+      if (constants == items.size()
+          || constants
+              > select.items().stream().filter(item -> item.expr() instanceof Literal).count()) {
+        throw new NotUnderstood("it has GROUP BY ALL and a computed constant");
+      }
     } else {
       select.groups().forEach(expr -> groups.add(names.grouping(expr)));
       groupingSets = select.groupingSets();
@@ -90,9 +100,14 @@ public final class BlockReader {
     boolean unclear =
         groupingSets.size() > 1
             && (Set.copyOf(groups).size() < groups.size()
-                || groups.stream().anyMatch(group -> !group.contains(Field.class)));
+                || groups.stream()
+                    .anyMatch(
+                        group ->
+                            !group.contains(Field.class)
+                                || group.nodes().skip(1).anyMatch(groups::contains)));
     if (unclear || groups.stream().anyMatch(group -> group.contains(Window.class))) {
-      throw new NotUnderstood("it groups by a constant, a window, or one expression twice");
+      throw new NotUnderstood(
+          "it groups by a window, or its grouping sets hold a constant or overlap");
     }
   }
 

@@ -10,6 +10,7 @@ import dev.tarn.duckdb.syntax.Expr.Call;
 import dev.tarn.duckdb.syntax.Expr.Cast;
 import dev.tarn.duckdb.syntax.Expr.Field;
 import dev.tarn.duckdb.syntax.Expr.Literal;
+import dev.tarn.duckdb.syntax.Expr.Subquery;
 import dev.tarn.duckdb.syntax.Expr.Window;
 import dev.tarn.duckdb.syntax.NotUnderstood;
 import dev.tarn.duckdb.syntax.Select;
@@ -107,14 +108,28 @@ final class JoinReader {
                     item.expr().contains(Aggregate.class) || item.expr().contains(Window.class))) {
       throw new NotUnderstood("it reads a subquery or view that groups, sorts or limits its rows");
     }
+    long subqueries = subqueries(conditions());
+    List<Item> items = read(select, schema).items();
+    // A subquery is kept as text, whose names could mean other tables out here.
+    if (subqueries(Stream.concat(conditions(), items.stream().map(Item::expr))) > subqueries) {
+      throw new NotUnderstood("it reads a subquery or view that has a subquery in an expression");
+    }
     // A constant adapts to its surroundings; a column made from it does not.
-    return read(select, schema).items().stream()
+    return items.stream()
         .map(
             item ->
                 item.expr() instanceof Literal literal && !literal.equals(Literal.NULL)
                     ? new Item(new Cast(literal, oracle.typeOf(literal)), item.alias())
                     : item)
         .toList();
+  }
+
+  private Stream<Expr> conditions() {
+    return new Join(inputs, predicates).conditions();
+  }
+
+  private static long subqueries(Stream<Expr> exprs) {
+    return exprs.flatMap(expr -> expr.nodes(Subquery.class)).count();
   }
 
   private static List<Item> renamed(List<Item> items, List<String> names) {

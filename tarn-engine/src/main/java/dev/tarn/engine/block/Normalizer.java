@@ -43,6 +43,13 @@ public final class Normalizer {
   private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/", "//", "%");
   private static final Comparator<Expr> BY_TEXT = Comparator.comparing(Expr::sql);
 
+  // Terms that may fail keep their order, after those that may guard them.
+  private static final Comparator<Expr> GUARDS_FIRST =
+      Comparator.comparing(Normalizer::mayFail)
+          .thenComparing(term -> mayFail(term) ? "" : term.sql());
+  private static final Set<String> LOGIC =
+      Set.of("AND", "OR", "NOT", "IN", "IS NULL", "IS NOT NULL");
+
   private Normalizer() {}
 
   public static Expr normalize(Expr expr) {
@@ -79,7 +86,8 @@ public final class Normalizer {
       return comparison(call);
     }
     return switch (call.name()) {
-      case "AND", "OR" -> new Call(call.name(), terms(call.name(), call).sorted(BY_TEXT).toList());
+      case "AND", "OR" ->
+          new Call(call.name(), terms(call.name(), call).sorted(GUARDS_FIRST).toList());
       case "*" -> sorted(call);
       // Between lists, + concatenates.
       case "+" -> call.nodes().allMatch(Normalizer::isArithmetic) ? sorted(call) : call;
@@ -92,6 +100,13 @@ public final class Normalizer {
       case "date_trunc", "date_part" -> timePart(call);
       default -> call;
     };
+  }
+
+  private static boolean mayFail(Expr term) {
+    boolean safe = isComparison(term) || (term instanceof Call call && LOGIC.contains(call.name()));
+    return safe
+        ? term.children().stream().anyMatch(Normalizer::mayFail)
+        : !(term instanceof Field) && term.contains(Field.class);
   }
 
   private static Call sorted(Call call) {

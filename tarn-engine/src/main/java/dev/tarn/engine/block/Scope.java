@@ -41,6 +41,10 @@ record Scope(List<Visible> columns) {
     return found.isEmpty() ? null : found.get(0).expr;
   }
 
+  boolean hasTable(String name) {
+    return columns.stream().anyMatch(column -> column.answersTo(List.of(name)));
+  }
+
   Expr require(String name) {
     Expr column = find(List.of(name));
     if (column == null) {

@@ -3,24 +3,32 @@ package dev.tarn.engine.block;
 import dev.tarn.core.table.Names;
 import dev.tarn.duckdb.syntax.Expr;
 import dev.tarn.duckdb.syntax.Expr.Aggregate;
+import dev.tarn.duckdb.syntax.Expr.Call;
 import dev.tarn.duckdb.syntax.Expr.Form;
 import dev.tarn.duckdb.syntax.Expr.Literal;
 import dev.tarn.duckdb.syntax.Expr.Name;
 import dev.tarn.duckdb.syntax.Expr.Star;
 import dev.tarn.duckdb.syntax.Expr.Subquery;
+import dev.tarn.duckdb.syntax.Expr.Window;
 import dev.tarn.duckdb.syntax.Functions;
 import dev.tarn.duckdb.syntax.NotUnderstood;
 import dev.tarn.duckdb.syntax.Select.Item;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BinaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Resolves the names in one SELECT's clauses by DuckDB's rules, and refuses where they are murky.
  */
 final class SelectNames {
+  private static final Pattern EXACT_NUMBERS =
+      Pattern.compile("(TINY|SMALL|BIG)INT|INTEGER|DECIMAL\\(1?\\d,\\d+\\)");
+  private static final Pattern LOCAL_TIMES = Pattern.compile("DATE|TIMESTAMP");
+
   private final Scope scope;
   private final Oracle oracle;
   private final List<Item> items = new ArrayList<>();
@@ -105,7 +113,13 @@ final class SelectNames {
       throw new NotUnderstood("it has a correlated subquery");
     }
     if (!(expr instanceof Name name)) {
-      return expr.mapChildren(child -> resolve(child, columnOrAlias));
+      Expr resolved = expr.mapChildren(child -> resolve(child, columnOrAlias));
+      return resolved instanceof Call call && call.name().equals("BETWEEN") && comparesAlike(call)
+          ? Call.of(
+              "AND",
+              Call.of(">=", call.child(0), call.child(1)),
+              Call.of("<=", call.child(0), call.child(2)))
+          : resolved;
     }
     Expr column = scope.find(name.path());
     Expr alias = find(aliased, name);
@@ -113,12 +127,43 @@ final class SelectNames {
       return alias == null || alias.equals(column) ? column : columnOrAlias.apply(column, alias);
     }
     if (alias != null) {
+      if (scope.hasTable(name.path().get(0))) {
+        throw new NotUnderstood(name.path().get(0) + " is both a table and an alias");
+      }
       return alias;
     }
     if (name.path().size() == 1 && Functions.isKeyword(name.path().get(0))) {
       return Form.verbatim(Names.fold(name.path().get(0)));
     }
     throw Scope.unknown(name.path());
+  }
+
+  /** BETWEEN brings all three operands to one type, which two comparisons might not. */
+  private boolean comparesAlike(Call between) {
+    if (Stream.of(Aggregate.class, Window.class, Subquery.class).anyMatch(between::contains)) {
+      return false;
+    }
+    List<String> types =
+        between.children().stream()
+            .map(
+                operand ->
+                    operand instanceof Literal text && text.kind() == Literal.Kind.STRING
+                        ? between.child(0)
+                        : operand)
+            .map(oracle::typeOf)
+            .distinct()
+            .toList();
+    boolean hasText =
+        between.children().stream()
+            .anyMatch(
+                operand -> operand instanceof Literal text && text.kind() == Literal.Kind.STRING);
+    boolean widensToInput =
+        types.get(0).startsWith("TIMESTAMP")
+            && types.stream().skip(1).allMatch(LOCAL_TIMES.asMatchPredicate());
+    return types.size() == 1
+        || widensToInput
+        || (!hasText && types.stream().allMatch(EXACT_NUMBERS.asMatchPredicate()))
+        || (!hasText && types.stream().allMatch(LOCAL_TIMES.asMatchPredicate()));
   }
 
   private static @Nullable Expr find(List<Item> candidates, Name name) {

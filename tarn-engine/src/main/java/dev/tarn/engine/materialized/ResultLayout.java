@@ -12,6 +12,7 @@ import dev.tarn.engine.rollup.StateLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The table of a view that stores its query's finished rows, numbered to keep their order. */
 public final class ResultLayout {
@@ -39,12 +40,9 @@ public final class ResultLayout {
   }
 
   /** With a declared key, the table itself refuses two rows that share it. */
-  public TableSchema schema(List<Integer> keyOutputs) {
-    return new TableSchema(
-        columns,
-        keyOutputs.isEmpty()
-            ? List.of(ROW)
-            : keyOutputs.stream().map(i -> columns.get(i).name()).toList());
+  public TableSchema schema(List<Integer> keyOutputs, boolean declared) {
+    Stream<String> key = keyOutputs.stream().map(i -> columns.get(i).name());
+    return new TableSchema(columns, (declared ? key : Stream.concat(key, Stream.of(ROW))).toList());
   }
 
   /** The rows to store. */

@@ -3,6 +3,7 @@ package dev.tarn.engine.materialized;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.core.table.Names;
+import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.duckdb.syntax.Expr;
 import dev.tarn.duckdb.syntax.Expr.Field;
@@ -78,6 +79,11 @@ public record ViewPlan(Block block, Equalities equalities, StateLayout layout, R
 
   public List<Input> inputs() {
     return block.join().inputs();
+  }
+
+  /** A table that only an unused CTE names is not read. */
+  public boolean reads(TableName base) {
+    return inputs().stream().anyMatch(input -> input.name().equals(base));
   }
 
   /** An output in terms of the base rows, or empty if it is not the same all through a group. */

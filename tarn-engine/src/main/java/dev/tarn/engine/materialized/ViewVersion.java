@@ -74,6 +74,19 @@ public final class ViewVersion implements Relation {
         .findFirst();
   }
 
+  /** Whether the bases of a valid view have just the columns that they had when it was created. */
+  public boolean basesHaveTheirColumns() {
+    return view.definition().bases().stream()
+        .map(Base::tableName)
+        .allMatch(
+            name ->
+                view.definition()
+                    .catalog()
+                    .columns(name)
+                    .orElseThrow()
+                    .equals(base(name).columns()));
+  }
+
   /** One of the bases of a valid view. */
   public Relation base(TableName name) {
     return bases.computeIfAbsent(
@@ -140,8 +153,8 @@ public final class ViewVersion implements Relation {
     }
     return Optional.of(
         new Delta(
-            states.added(),
-            states.removed(),
+            states.changeCount(),
+            states.changeCount(),
             () -> read(touched(stored.rows(), states, plan)),
             () -> read(touched(before, states, plan))));
   }

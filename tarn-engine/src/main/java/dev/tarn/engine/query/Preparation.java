@@ -10,6 +10,7 @@ import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.duckdb.syntax.NotUnderstood;
 import dev.tarn.duckdb.syntax.QueryTree;
 import dev.tarn.engine.materialized.View;
 import dev.tarn.engine.query.Binder.Bound;
@@ -127,7 +128,8 @@ final class Preparation {
   Prepared routed(List<View> views, Router.Options options, Patches patches) {
     Router router = new Router(context, snapshot, views, options);
     RoutedNames routed = new RoutedNames(binder, router, snapshot, patches);
-    QueryTree rewritten = router.route(requireNonNull(tree), describe());
+    List<ResultColumn> columns = describe();
+    QueryTree rewritten = router.route(requireNonNull(tree), columns);
     Set<TableName> read = routed.bind(rewritten, schema, context.duck().parser());
     if (!namesAreCertain) {
       read.addAll(names);
@@ -146,11 +148,26 @@ final class Preparation {
                                 "skipped", refusal.getKey().toString(), refusal.getValue())))
             .distinct()
             .toList();
-    return install(
-        rewritten.equals(tree) ? text : rewritten.sql(),
-        routed.closure(read),
-        router.routes(),
-        steps);
+    String sql = rewritten.equals(tree) ? text : rewritten.sql();
+    List<Binding> bindings = routed.closure(read);
+    // Each SELECT was checked alone, but a set operation's ORDER BY can name what is inside one.
+    if (!router.routes().isEmpty()
+        && (tree.selects().size() > 1 || !reads().plainViews().isEmpty())) {
+      checkUnchanged(sql, bindings, columns);
+    }
+    return install(sql, bindings, router.routes(), steps);
+  }
+
+  private void checkUnchanged(String sql, List<Binding> bindings, List<ResultColumn> columns) {
+    try {
+      if (installer.describe(sql, bindings).equals(columns)) {
+        return;
+      }
+    } catch (TarnException invalid) {
+      // The query was valid as it was written, and will run so.
+    }
+    throw new NotUnderstood(
+        "the rest of the query depends on how the SELECT that it could answer is written");
   }
 
   private Prepared install(

@@ -75,7 +75,11 @@ public final class StateLayout {
       String name = outputs.get(i).name();
       block
           .ofRows(block.outputs().get(i))
-          .filter(expr -> expr.contains(Field.class))
+          // An output may fail on the very groups that HAVING removes.
+          .filter(
+              expr ->
+                  expr.contains(Field.class)
+                      && (block.having() == null || block.groups().contains(expr)))
           .ifPresent(expr -> addKey(Normalizer.normalize(expr), isPlainName(name) ? name : null));
     }
     block.groups().forEach(group -> addKey(group, null));

@@ -105,6 +105,10 @@ public final class Router {
           throw answersOnlyItself(definition);
         }
         Freshness freshness = freshness(view);
+        if (!freshness.view().basesHaveTheirColumns()) {
+          throw new NotUnderstood(
+              "its tables have other columns now, so its query may mean something else");
+        }
         check(view.read(noStates(freshness)), columns);
         return Optional.of(view.read(use(freshness, false)));
       } catch (NotUnderstood refusal) {

@@ -74,6 +74,9 @@ final class ViewCreation {
     ViewPlan plan = plan();
     ViewKey key = ViewKey.of(spec, outputs, plan, name -> base(name).key());
     ResultLayout result = new ResultLayout(outputs);
+    if (plan == null) {
+      ViewRules.checkStorable(spec, outputs);
+    }
     IntFunction<String> storedName =
         plan == null
             ? output -> result.columns().get(output).name()
@@ -94,7 +97,10 @@ final class ViewCreation {
             spec.sequenceColumn(),
             spec.step(),
             outputs.stream().map(column -> new Output(column.name(), column.type())).toList(),
-            bases.stream().map(base -> record(base, plan)).toList(),
+            bases.stream()
+                .filter(base -> plan == null || plan.reads(base.table().name()))
+                .map(base -> record(base, plan))
+                .toList(),
             reads.plainViews().stream().map(Inlined::of).toList(),
             key.proven() ? List.of() : key.outputs(),
             plan == null ? null : plan.fingerprint(),
@@ -106,7 +112,9 @@ final class ViewCreation {
       properties.putIfAbsent("bucket.num", "1");
     }
     return new TableDefinition(
-        plan == null ? result.schema(key.outputs()) : plan.layout().schema(),
+        plan == null
+            ? result.schema(key.outputs(), !spec.primaryKey().isEmpty())
+            : plan.layout().schema(),
         partitioning(key, storedName),
         Storage.ICEBERG,
         properties);

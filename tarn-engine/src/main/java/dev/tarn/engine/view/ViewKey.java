@@ -43,7 +43,19 @@ record ViewKey(List<Integer> outputs, boolean proven) {
       throw spec.refusal("PRIMARY KEY names a column twice");
     }
     if (plan == null) {
-      return new ViewKey(declared, false);
+      // Without a declared key the rows' numbers identify them, so any column can partition them.
+      Stream<String> partitioning =
+          Stream.concat(
+              spec.hashLevels().stream().flatMap(level -> level.columns().stream()),
+              Stream.ofNullable(spec.rangeColumns()).flatMap(List::stream));
+      return declared.isEmpty()
+          ? new ViewKey(
+              partitioning
+                  .map(name -> position(spec, columns, name, "PARTITION BY"))
+                  .distinct()
+                  .toList(),
+              true)
+          : new ViewKey(declared, false);
     }
     Block block = plan.block();
     Rows rows = new Rows(plan, baseKeys);
@@ -66,7 +78,7 @@ record ViewKey(List<Integer> outputs, boolean proven) {
                       spec.refusal(
                           "key column "
                               + columns.get(output).name()
-                              + " must be a simple column of the rows, not an aggregate or a constant")));
+                              + " must be a grouping column, not an aggregate or a constant")));
     }
     return new ViewKey(declared, rows.identifiedBy(known, spec, columns));
   }

@@ -83,6 +83,16 @@ final class ViewRules {
     }
   }
 
+  /** These types do not come back from their text, which is how a finished result keeps them. */
+  static void checkStorable(ViewSpec spec, List<ResultColumn> outputs) {
+    for (ResultColumn output : outputs) {
+      if (output.type().contains("VARIANT") || output.type().contains("UNION")) {
+        throw spec.refusal(
+            "column " + output.name() + " is of type " + output.type() + ": cast it to JSON");
+      }
+    }
+  }
+
   static void checkSequence(ViewSpec spec, String name, List<Relation> bases) {
     List<ResultColumn> found =
         bases.stream()

@@ -82,6 +82,25 @@ class AdvisorTest {
   }
 
   @Test
+  void oddQueriesSpoilNeitherTheAdviceNorItsViews() {
+    List<String> served =
+        List.of(
+            "SELECT qty, count(*) FROM orders GROUP BY qty",
+            "SELECT sum(CAST(replace(status, 'new', '1') AS INT)) FROM orders WHERE status = 'new'");
+    served.forEach(warehouse::run);
+    warehouse.run(
+        """
+        SELECT 1 FROM stores GROUP BY ();
+        SELECT qty, count(*) FILTER (WHERE placed > now()) FROM orders GROUP BY qty;
+        SELECT to_days(qty), count(*) FROM orders GROUP BY 1
+        """);
+
+    Advice.follow(warehouse);
+
+    assertThat(served).allMatch(sql -> Answer.of(warehouse, sql).isRouted());
+  }
+
+  @Test
   void aViewAsLargeAsItsTableIsLeftOutAndAnUnusedOneIsNamed() {
     warehouse.run(
         """

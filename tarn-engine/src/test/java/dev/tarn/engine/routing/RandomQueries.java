@@ -47,7 +47,7 @@ final class RandomQueries {
           "date_trunc('quarter', s.sold)",
           "week(s.sold)");
   private static final List<String> VALUES =
-      List.of("s.amt", "s.amt", "s.qty", "s.qty", "s.amt * s.qty", "s.shop");
+      List.of("s.amt", "s.amt", "s.qty", "s.qty", "s.amt * s.shop", "s.shop");
   private static final List<String> FUNCTIONS =
       List.of("count", "sum", "sum", "avg", "min", "max", "stddev_samp", "var_pop");
 

@@ -94,7 +94,9 @@ class RoutingFuzzTest {
           "v9",
           "CREATE ANALYTICAL VIEW v9 AS SELECT "
               + column
-              + " AS k, count(*) AS n FROM v0 GROUP BY 1");
+              + " AS k, count(*) AS n, count("
+              + (statements.get("v0").contains(" AS a0") ? "a0" : "k0")
+              + ") AS known FROM v0 GROUP BY 1");
       statements.values().forEach(this::execute);
       for (int round = 0; round < ROUNDS; round++) {
         setZone(zone);
