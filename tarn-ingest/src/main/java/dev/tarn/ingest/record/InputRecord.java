@@ -288,7 +288,15 @@ public final class InputRecord {
   }
 
   private boolean matches(int start, int end, byte[] expected) {
-    return end - start == expected.length
-        && Arrays.equals(bytes, start, end, expected, 0, expected.length);
+    if (end - start != expected.length) {
+      return false;
+    }
+    // Names are too short for Arrays.equals to earn its set-up.
+    for (int i = 0; i < expected.length; i++) {
+      if (bytes[start + i] != expected[i]) {
+        return false;
+      }
+    }
+    return true;
   }
 }

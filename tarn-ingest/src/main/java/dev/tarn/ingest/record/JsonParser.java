@@ -22,6 +22,9 @@ public final class JsonParser {
   private int shift;
   private int lineBreaks;
   private boolean sawEscape;
+  private boolean sawEscapedName;
+  private int[] escapedValues = new int[4];
+  private int escapedCount;
   private boolean standard;
 
   public JsonParser(InputRecord record) {
@@ -75,7 +78,8 @@ public final class JsonParser {
     limit = to;
     shift = offset;
     lineBreaks = 0;
-    sawEscape = false;
+    sawEscapedName = false;
+    escapedCount = 0;
     standard = true;
   }
 
@@ -89,7 +93,10 @@ public final class JsonParser {
       if (end == INCOMPLETE) {
         return INCOMPLETE;
       }
-      record.add(NodeKind.STRING, nameStart, nameEnd, at + 1 + shift, end + shift);
+      int node = record.add(NodeKind.STRING, nameStart, nameEnd, at + 1 + shift, end + shift);
+      if (sawEscape) {
+        noteEscaped(node);
+      }
       return end + 1;
     }
     if (first == '{' || first == '[') {
@@ -123,6 +130,7 @@ public final class JsonParser {
         if (end == INCOMPLETE) {
           return INCOMPLETE;
         }
+        sawEscapedName |= sawEscape;
         keyStart = at + 1 + shift;
         keyEnd = end + shift;
         at = skipSpace(end + 1);
@@ -150,6 +158,7 @@ public final class JsonParser {
   }
 
   private int endOfString(int from) {
+    sawEscape = false;
     int at = Words.endOfPlainText(text, from, limit);
     while (at < limit && text[at] != '"') {
       if (text[at] == '\\') {
@@ -230,19 +239,39 @@ public final class JsonParser {
     return at;
   }
 
+  /** Runs once the record holds the text, since what it unescapes is stored after that. */
   private void resolveEscapes(int firstNode) {
-    for (int node = firstNode; sawEscape && node < record.nodeCount(); node++) {
-      if (hasEscape(record.nameStart(node), record.nameEnd(node))) {
+    for (int i = 0; i < escapedCount; i++) {
+      unescapeValue(escapedValues[i]);
+    }
+    for (int node = firstNode; sawEscapedName && node < record.nodeCount(); node++) {
+      if (record.name(node).contains("\\")) {
         record.setName(node, Name.of(JsonText.unescape(record.name(node))));
-      }
-      if (record.kind(node) == NodeKind.STRING && hasEscape(record.start(node), record.end(node))) {
-        record.setText(node, NodeKind.STRING, JsonText.unescape(record.text(node)));
       }
     }
   }
 
-  private boolean hasEscape(int start, int end) {
-    return Words.endOfPlainText(record.bytes(), start, end) < end;
+  /** PostgreSQL's events all have escaped quotes, so those are undone without decoding. */
+  private void unescapeValue(int node) {
+    int length = record.end(node) - record.start(node);
+    int start = record.append(record.bytes(), record.start(node), record.end(node));
+    byte[] bytes = record.bytes();
+    int end = start;
+    for (int at = start; at < start + length; at++) {
+      if (bytes[at] == '\\' && bytes[++at] != '"' && bytes[at] != '\\') {
+        record.setText(node, NodeKind.STRING, JsonText.unescape(record.text(node)));
+        return;
+      }
+      bytes[end++] = bytes[at];
+    }
+    record.setRange(node, start, end);
+  }
+
+  private void noteEscaped(int node) {
+    if (escapedCount == escapedValues.length) {
+      escapedValues = Arrays.copyOf(escapedValues, escapedCount * 2);
+    }
+    escapedValues[escapedCount++] = node;
   }
 
   private RecordException unexpected(int at, String expected) {
