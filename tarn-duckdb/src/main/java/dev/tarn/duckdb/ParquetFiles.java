@@ -1,8 +1,9 @@
 package dev.tarn.duckdb;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.Values;
@@ -56,17 +57,26 @@ final class ParquetFiles {
         connection.query(
             "SELECT file_name, field_id, name, duckdb_type FROM parquet_schema("
                 + paths(unknown)
-                + ") WHERE field_id IS NOT NULL")) {
+                + ")")) {
       while (rows.next()) {
-        fields
-            .computeIfAbsent(String.valueOf(rows.value(0)), file -> new HashMap<>())
-            .put(
-                ((Number) requireNonNull(rows.value(1))).intValue(),
-                new Field(String.valueOf(rows.value(2)), String.valueOf(rows.value(3))));
+        Map<Integer, Field> ofFile =
+            fields.computeIfAbsent(String.valueOf(rows.value(0)), file -> new HashMap<>());
+        if (rows.value(1) instanceof Number id) {
+          ofFile.put(
+              id.intValue(),
+              new Field(String.valueOf(rows.value(2)), String.valueOf(rows.value(3))));
+        }
       }
     }
     for (Path file : unknown) {
       Map<Integer, Field> found = fields.get(file.toAbsolutePath().toString());
+      if (found != null && found.isEmpty()) {
+        // Every column would seem to be missing, and read as NULL.
+        throw new TarnException(
+            ErrorCode.UNSUPPORTED_FORMAT,
+            "%s has no Iceberg field ids: have the engine that added it rewrite it",
+            file);
+      }
       if (found != null
           && found.values().stream().noneMatch(field -> Names.same(field.name, POSITION))) {
         footers.put(file, distinctFooters.computeIfAbsent(new Footer(found), footer -> footer));

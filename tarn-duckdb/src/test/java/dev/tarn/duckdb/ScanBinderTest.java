@@ -1,6 +1,7 @@
 package dev.tarn.duckdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.ChangeBatchBuilder;
@@ -118,6 +119,15 @@ class ScanBinderTest {
     Scan arrow = new Scan(List.of(batches(columns, expected)), 0);
     assertThat(read(arrow, columns)).containsExactly(expected);
     assertThat(read(arrow, columns)).containsExactly(expected);
+  }
+
+  @Test
+  void aFileWithoutFieldIdsIsRefused() {
+    Path plain = folder.resolve("plain.parquet");
+    connection.execute("COPY (SELECT 1 AS id) TO " + Values.quote(plain.toString()));
+    Scan scan = new Scan(List.of(new ParquetFile(plain, 1, new RoaringBitmap())), 1);
+
+    assertThatThrownBy(() -> read(scan, ID)).hasMessageContaining("no Iceberg field ids");
   }
 
   @Test
