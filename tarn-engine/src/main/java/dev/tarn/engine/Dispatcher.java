@@ -65,6 +65,11 @@ final class Dispatcher {
     on(Statement.ShowCreate.class, show::createStatement);
     on(Statement.ShowPartitions.class, new PartitionList(context)::show);
 
+    PreparedStatements prepared = new PreparedStatements(context.runner(), this::run);
+    on(Statement.Prepare.class, prepared::prepare);
+    on(Statement.Execute.class, prepared::execute);
+    on(Statement.Deallocate.class, prepared::deallocate);
+
     Settings settings = new Settings(context);
     on(Statement.SetSetting.class, settings::set);
     on(Statement.ShowSetting.class, settings::show);

@@ -69,6 +69,10 @@ public final class StatementParser {
       throw StatementBuilder.unsupported(
           words.get(1), "A materialized view", "use CREATE ANALYTICAL VIEW");
     }
+    Statement prepared = Parameters.statement(tokens);
+    if (prepared != null) {
+      return prepared;
+    }
     if (isOwnStatement(words)) {
       SqlParser parser = new SqlParser(tokens.stream());
       parser.removeErrorListeners();
@@ -108,7 +112,7 @@ public final class StatementParser {
           case "COPY", "IMPORT", "EXPORT" ->
               "load files with tarn ingest, and write them with tarn sql --format csv";
           case "ANALYZE", "COMPUTE", "INVALIDATE" -> "statistics and metadata are always current";
-          case "ATTACH", "DETACH", "CALL", "INSTALL", "LOAD", "PRAGMA", "PREPARE", "EXECUTE" ->
+          case "ATTACH", "DETACH", "CALL", "INSTALL", "LOAD", "PRAGMA" ->
               "DuckDB runs only the queries here, and docs/sql.md lists the other statements";
           default -> null;
         };

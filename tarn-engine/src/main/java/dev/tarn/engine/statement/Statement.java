@@ -62,6 +62,13 @@ public sealed interface Statement {
 
   record RecommendViews() implements Statement {}
 
+  record Prepare(String name, String sql) implements Statement {}
+
+  /** {@code EXECUTE}, with the SQL of each parameter's value. */
+  record Execute(String name, List<String> values, boolean explain) implements Statement {}
+
+  record Deallocate(String name) implements Statement {}
+
   /**
    * {@code INSERT} or {@code UPSERT}.
    *

@@ -1,0 +1,107 @@
+package dev.tarn.engine.parse;
+
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.table.Names;
+import dev.tarn.engine.statement.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads {@code PREPARE}, {@code EXECUTE} and {@code DEALLOCATE}, and binds parameters. A value
+ * takes its parameter's place in the text, so routing and pruning see it as they see any constant.
+ */
+public final class Parameters {
+  private Parameters() {}
+
+  /** The statement with a value, given as SQL, for each {@code $n} or {@code ?}. */
+  public static String bind(String sql, List<String> values) {
+    List<Token> tokens = new Tokens(SourceText.of(sql)).stream().getTokens();
+    StringBuilder bound = new StringBuilder();
+    int highest = 0;
+    int next = 0;
+    while (tokens.get(next).getType() != Token.EOF) {
+      String text = tokens.get(next++).getText();
+      int number = text.equals("?") ? highest + 1 : 0;
+      if (text.equals("$") && tokens.get(next).getText().matches("[1-9]\\d{0,5}")) {
+        number = Integer.parseInt(tokens.get(next++).getText());
+      }
+      highest = Math.max(highest, number);
+      bound.append(
+          number == 0 || number > values.size() ? text : "(" + values.get(number - 1) + ")");
+    }
+    if (highest != values.size()) {
+      throw new TarnException(
+          ErrorCode.INVALID_QUERY,
+          "The statement takes %d parameters, and was given %d",
+          highest,
+          values.size());
+    }
+    return bound.toString();
+  }
+
+  /** Null for any other statement. Brackets are known to be balanced. */
+  static @Nullable Statement statement(Tokens tokens) {
+    List<Token> all = tokens.visible();
+    boolean explain =
+        all.size() > 1 && all.get(0).getType() == SqlLexer.EXPLAIN && is(all.get(1), "EXECUTE");
+    List<Token> words = all.subList(explain ? 1 : 0, all.size());
+    Token first = words.get(0);
+    Token last = words.get(words.size() - 1);
+    if (is(first, "PREPARE")) {
+      expect(
+          words.size() > 3 && words.get(2).getType() == SqlLexer.AS,
+          words,
+          "PREPARE name AS statement");
+      return new Statement.Prepare(name(words), tokens.sql(words.get(3), last));
+    }
+    if (is(first, "DEALLOCATE")) {
+      expect(words.size() == 2, words, "DEALLOCATE name");
+      return new Statement.Deallocate(name(words));
+    }
+    return is(first, "EXECUTE")
+        ? new Statement.Execute(name(words), values(tokens, words), explain)
+        : null;
+  }
+
+  private static List<String> values(Tokens tokens, List<Token> words) {
+    List<String> values = new ArrayList<>();
+    int depth = 0;
+    int start = 3;
+    for (int i = 2; i < words.size(); i++) {
+      Token word = words.get(i);
+      expect(
+          depth > 0 || (i == 2 && word.getType() == SqlLexer.OPEN),
+          words,
+          "EXECUTE name (value, ...)");
+      depth += Tokens.nesting(word);
+      boolean ends = (depth == 0 && i > 3) || (depth == 1 && word.getType() == SqlLexer.COMMA);
+      if (ends) {
+        expect(start < i, words, "EXECUTE name (value, ...)");
+        values.add(tokens.sql(words.get(start), words.get(i - 1)));
+        start = i + 1;
+      }
+    }
+    return values;
+  }
+
+  private static String name(List<Token> words) {
+    expect(
+        words.size() > 1 && Tokens.isName(words.get(1)),
+        words,
+        words.get(0).getText() + " and then a name");
+    return Names.fold(Tokens.value(words.get(1)));
+  }
+
+  private static void expect(boolean holds, List<Token> words, String form) {
+    if (!holds) {
+      throw new StatementFault(ErrorCode.SYNTAX_ERROR, words.get(0), "Write %s", form);
+    }
+  }
+
+  private static boolean is(Token token, String word) {
+    return Names.same(token.getText(), word);
+  }
+}
