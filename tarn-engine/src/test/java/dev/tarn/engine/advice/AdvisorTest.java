@@ -64,7 +64,7 @@ class AdvisorTest {
 
     List<Recommendation> advice = Advice.follow(warehouse);
 
-    assertThat(advice).hasSizeBetween(1, 8);
+    assertThat(advice).hasSizeBetween(1, DASHBOARD.size() / 2);
     for (int i = 0; i < DASHBOARD.size(); i++) {
       Answer answer = Answer.of(warehouse, DASHBOARD.get(i));
       answer.assertSameAs(expected.get(i), "query " + i);
