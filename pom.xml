@@ -25,7 +25,12 @@
     <module>tarn-lake</module>
     <module>tarn-engine</module>
     <module>tarn-ingest</module>
+    <module>tarn-kudu</module>
+    <module>tarn-embedded</module>
+    <module>tarn-server</module>
     <module>tarn-live</module>
+    <module>tarn-s3</module>
+    <module>tarn-spark</module>
     <module>tarn-cli</module>
     <module>tarn-bench</module>
   </modules>
@@ -91,6 +96,31 @@
       <dependency>
         <groupId>dev.tarn</groupId>
         <artifactId>tarn-ingest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-kudu</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-embedded</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-live</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-s3</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

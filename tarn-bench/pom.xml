@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>
-      <artifactId>tarn-lake</artifactId>
+      <artifactId>tarn-cli</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -24,7 +24,11 @@
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>
-      <artifactId>tarn-lake</artifactId>
+      <artifactId>tarn-embedded</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tarn</groupId>
+      <artifactId>tarn-server</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -29,38 +29,51 @@ class ArchitectureTest {
 
   /** What each module may use besides. */
   private static final Map<String, List<String>> USES =
-      Map.of(
-          "core", List.of(),
-          "duckdb", List.of("org.duckdb", "com.fasterxml.jackson"),
-          "lake",
-              List.of(
-                  "dev.tarn.duckdb",
-                  "org.apache.iceberg",
-                  "org.apache.parquet",
-                  "org.apache.hadoop",
-                  "org.sqlite",
-                  "com.fasterxml.jackson",
-                  "com.github.benmanes.caffeine",
-                  "com.github.luben.zstd"),
-          "engine", List.of("dev.tarn.duckdb", "org.antlr.v4.runtime", "com.fasterxml.jackson"),
-          "ingest",
-              List.of(
-                  "com.fasterxml.jackson",
-                  "com.github.luben.zstd",
-                  "jakarta.el",
-                  "org.apache.el",
-                  "org.apache.avro",
-                  "org.apache.parquet",
-                  "org.apache.hadoop"),
-          "cli",
-              List.of(
-                  "dev.tarn.duckdb",
-                  "dev.tarn.engine",
-                  "dev.tarn.ingest",
-                  "dev.tarn.lake",
-                  "picocli",
-                  "org.jline",
-                  "com.fasterxml.jackson"));
+      Map.ofEntries(
+          uses("core"),
+          uses("duckdb", "org.duckdb", "com.fasterxml.jackson"),
+          uses(
+              "lake",
+              "dev.tarn.duckdb",
+              "org.apache.iceberg",
+              "org.apache.parquet",
+              "org.apache.hadoop",
+              "org.sqlite",
+              "com.fasterxml.jackson",
+              "com.github.benmanes.caffeine",
+              "com.github.luben.zstd"),
+          uses("engine", "dev.tarn.duckdb", "org.antlr.v4.runtime", "com.fasterxml.jackson"),
+          uses(
+              "ingest",
+              "com.fasterxml.jackson",
+              "com.github.luben.zstd",
+              "jakarta.el",
+              "org.apache.el",
+              "org.apache.avro",
+              "org.apache.parquet",
+              "org.apache.hadoop"),
+          uses(
+              "embedded",
+              "dev.tarn.duckdb",
+              "dev.tarn.engine",
+              "dev.tarn.kudu",
+              "dev.tarn.lake",
+              "com.fasterxml.jackson"),
+          uses(
+              "cli",
+              "dev.tarn.duckdb",
+              "dev.tarn.embedded",
+              "dev.tarn.engine",
+              "dev.tarn.ingest",
+              "dev.tarn.lake",
+              "dev.tarn.server",
+              "picocli",
+              "org.jline",
+              "com.fasterxml.jackson"));
+
+  private static Map.Entry<String, List<String>> uses(String module, String... packages) {
+    return Map.entry(module, List.of(packages));
+  }
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

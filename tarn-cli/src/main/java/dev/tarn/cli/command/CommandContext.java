@@ -1,6 +1,8 @@
 package dev.tarn.cli.command;
 
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.settings.Settings;
+import dev.tarn.embedded.SettingsFile;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -73,6 +75,11 @@ public final class CommandContext {
   public Path warehouse() {
     return warehouseOption()
         .orElseGet(() -> Path.of(variable("TARN_WAREHOUSE").orElse("warehouse")));
+  }
+
+  /** The warehouse's {@code tarn.yaml}. */
+  public Settings settings() {
+    return SettingsFile.read(warehouse(), environment);
   }
 
   /** Tells the user something that is not an error. */

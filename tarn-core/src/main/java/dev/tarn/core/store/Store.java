@@ -46,6 +46,10 @@ public interface Store extends AutoCloseable {
    */
   long catalogVersion();
 
+  default Documents documents() {
+    throw new UnsupportedOperationException("documents");
+  }
+
   ErrorLog errors();
 
   QueryLog queries();
