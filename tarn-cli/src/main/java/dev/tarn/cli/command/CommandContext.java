@@ -35,6 +35,13 @@ public final class CommandContext {
       description = "Print a stack trace with an error.")
   private boolean verbose;
 
+  @Option(
+      names = "--spark",
+      paramLabel = "MASTER",
+      scope = ScopeType.INHERIT,
+      description = "Run bulk ingest, refresh and OPTIMIZE on Spark, such as spark://host:7077.")
+  private @Nullable String spark;
+
   public CommandContext(
       InputStream in, OutputStream out, OutputStream err, Map<String, String> environment) {
     this.in = in;
@@ -77,9 +84,10 @@ public final class CommandContext {
         .orElseGet(() -> Path.of(variable("TARN_WAREHOUSE").orElse("warehouse")));
   }
 
-  /** The warehouse's {@code tarn.yaml}. */
+  /** The warehouse's {@code tarn.yaml}, under the options that stand for its settings. */
   public Settings settings() {
-    return SettingsFile.read(warehouse(), environment);
+    return SettingsFile.read(warehouse(), environment)
+        .with(spark == null ? Map.of() : Map.of("spark.master", spark));
   }
 
   /** Tells the user something that is not an error. */

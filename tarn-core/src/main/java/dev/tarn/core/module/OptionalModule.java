@@ -70,6 +70,15 @@ public enum OptionalModule {
     }
   }
 
+  /** The jars of the modules that this process has loaded. */
+  public static List<Path> loadedJars() {
+    synchronized (LOADERS) {
+      return LOADERS.keySet().stream()
+          .flatMap(module -> module.jars(unused -> {}).stream())
+          .toList();
+    }
+  }
+
   private ClassLoader loader(Consumer<String> notices) {
     synchronized (LOADERS) {
       return LOADERS.computeIfAbsent(
