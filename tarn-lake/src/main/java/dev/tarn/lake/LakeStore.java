@@ -3,6 +3,7 @@ package dev.tarn.lake;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.CacheStatistics;
+import dev.tarn.core.store.Documents;
 import dev.tarn.core.store.ErrorLog;
 import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.QueryLog;
@@ -39,6 +40,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,6 +62,7 @@ public final class LakeStore implements Store {
       Executors.newSingleThreadExecutor(Workers.daemons("tarn-upkeep"));
   private final Executor background;
   private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile Function<Table, Optional<TableWriter>> relay = table -> Optional.empty();
 
   @SuppressWarnings("FutureReturnValueIgnored") // The tick reports its own failures.
   private LakeStore(Path root, DuckDb duck, @Nullable DuckDb ownDuck, Tuning tuning) {
@@ -106,6 +109,11 @@ public final class LakeStore implements Store {
     } catch (IOException e) {
       throw Disk.failure("open", warehouse, e);
     }
+  }
+
+  /** Lets another process stand in as the writer of the tables for which this gives one. */
+  public void relayWritersThrough(Function<Table, Optional<TableWriter>> relay) {
+    this.relay = relay;
   }
 
   @Override
@@ -196,6 +204,11 @@ public final class LakeStore implements Store {
   }
 
   @Override
+  public Documents documents() {
+    return catalog.documents();
+  }
+
+  @Override
   public ErrorLog errors() {
     return catalog.errors();
   }
@@ -262,7 +275,11 @@ public final class LakeStore implements Store {
       Disk.delete(loader.folder().root());
       throw e;
     }
-    return new LakeTable(loader, background);
+    return newHandle(loader);
+  }
+
+  private LakeTable newHandle(TableLoader loader) {
+    return new LakeTable(loader, background, table -> relay.apply(table));
   }
 
   /** Empty for a table that another engine created in the catalog. */
@@ -281,8 +298,7 @@ public final class LakeStore implements Store {
                   (unused, current) ->
                       current != null && current.id().equals(found.name())
                           ? current
-                          : new LakeTable(
-                              TableLoader.ofExisting(name, found, warehouse), background)));
+                          : newHandle(TableLoader.ofExisting(name, found, warehouse))));
     }
   }
 

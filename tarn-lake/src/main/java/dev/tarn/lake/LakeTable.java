@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 /**
  * A table of the embedded store. A store has one of these for each, which all its threads share.
@@ -31,9 +32,11 @@ final class LakeTable implements Table {
   private final TableLoader loader;
   private final TableEditor editor;
   private final Upkeep upkeep;
+  private final Function<Table, Optional<TableWriter>> relay;
   private final History history = new History();
 
-  LakeTable(TableLoader loader, Executor background) {
+  LakeTable(TableLoader loader, Executor background, Function<Table, Optional<TableWriter>> relay) {
+    this.relay = relay;
     this.loader = loader;
     this.editor = new TableEditor(loader);
     this.upkeep = new Upkeep(editor, background);
@@ -88,6 +91,10 @@ final class LakeTable implements Table {
 
   @Override
   public TableWriter writer() {
+    return relay.apply(this).orElseGet(this::ownWriter);
+  }
+
+  private TableWriter ownWriter() {
     editor.open();
     try {
       // Archives and version control drop empty folders.

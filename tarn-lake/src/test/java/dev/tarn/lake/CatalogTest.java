@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.store.Commit;
+import dev.tarn.core.store.Documents;
 import dev.tarn.core.store.ErrorLog.ErrorRecord;
 import dev.tarn.core.store.Maintenance;
 import dev.tarn.core.store.PlainView;
@@ -204,5 +205,23 @@ class CatalogTest extends StoreTest {
       catalog.createStatement().execute("PRAGMA user_version = 2");
     }
     assertFails(warehouse::reopen, ErrorCode.UNSUPPORTED_FORMAT, "catalog.db has format 2");
+  }
+
+  @Test
+  void documentsChangeOnlyFromTheExpectedText() {
+    Documents documents = warehouse.store.documents();
+    assertThat(documents.replace("user", "b", null, "1")).isTrue();
+    assertThat(documents.replace("user", "b", null, "2")).isFalse();
+    assertThat(documents.replace("user", "b", null, null)).isFalse();
+    assertThat(documents.replace("user", "b", "2", "3")).isFalse();
+    assertThat(documents.replace("user", "b", "1", "3")).isTrue();
+    assertThat(documents.replace("user", "a", null, "4")).isTrue();
+    assertThat(documents.replace("other", "a", null, "5")).isTrue();
+    assertThat(documents.replace("other", "a", "4", null)).isFalse();
+    assertThat(documents.replace("other", "a", "5", null)).isTrue();
+    warehouse.reopen();
+    assertThat(warehouse.store.documents().list("user"))
+        .containsExactly(Map.entry("a", "4"), Map.entry("b", "3"));
+    assertThat(warehouse.store.documents().get("other", "a")).isEmpty();
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.Documents;
 import dev.tarn.core.store.ErrorLog;
 import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.QueryLog;
@@ -50,6 +51,10 @@ public final class Catalog implements AutoCloseable {
 
   public ErrorLog errors() {
     return new StoredErrorLog(durable);
+  }
+
+  public Documents documents() {
+    return new StoredDocuments(reads, durable);
   }
 
   public QueryLog queries() {

@@ -33,6 +33,7 @@ final class CatalogSchema {
       CREATE TABLE plain_views (
         schema TEXT, name TEXT, sql TEXT, default_schema TEXT, column_names TEXT,
         PRIMARY KEY (schema, name));
+      CREATE TABLE documents (kind TEXT, name TEXT, text TEXT NOT NULL, PRIMARY KEY (kind, name));
       CREATE TABLE catalog_version (version INTEGER);
       INSERT INTO catalog_version VALUES (0);
       CREATE TABLE dropped_tables (table_id TEXT PRIMARY KEY);
