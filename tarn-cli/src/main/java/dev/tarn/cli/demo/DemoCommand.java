@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
-import dev.tarn.cli.command.Warehouses;
+import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Session;
 import java.io.IOException;

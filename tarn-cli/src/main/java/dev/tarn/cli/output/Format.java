@@ -1,6 +1,9 @@
 package dev.tarn.cli.output;
 
 import dev.tarn.duckdb.Rows;
+import dev.tarn.engine.text.Cells;
+import dev.tarn.engine.text.CsvWriter;
+import dev.tarn.engine.text.JsonWriter;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.Locale;

@@ -3,6 +3,7 @@ package dev.tarn.cli.output;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.duckdb.Rows;
+import dev.tarn.engine.text.Cells;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;

@@ -3,6 +3,7 @@ package dev.tarn.cli.output;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.duckdb.Rows;
+import dev.tarn.engine.text.Cells;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.ZoneId;

@@ -2,10 +2,10 @@ package dev.tarn.cli.sql;
 
 import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
-import dev.tarn.cli.command.Warehouses;
 import dev.tarn.cli.output.Format;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Session;
 import java.io.IOException;
@@ -48,7 +48,7 @@ public final class SqlCommand implements Callable<Integer> {
     Path file = input.file;
     // Opened first, so that a mistyped name does not leave a new warehouse behind.
     try (InputStream script = file == null || file.toString().equals("-") ? null : open(file);
-        Engine engine = Warehouses.open(context.warehouse());
+        Engine engine = Warehouses.open(context.warehouse(), context.settings(), context::notice);
         Session session = engine.session(context::notice)) {
       ScriptRunner runner = new ScriptRunner(session, context.rawOut(), format);
       if (!input.statements.isEmpty()) {

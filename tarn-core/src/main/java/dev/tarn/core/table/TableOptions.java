@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param checkpointInterval how long rows may wait in the log
  * @param snapshotsToKeep how many snapshots always survive expiry
  * @param snapshotAgeToKeep up to what age snapshots always survive expiry
+ * @param refreshInterval how far a server lets an analytical view fall behind; null if it is to
+ *     leave the view alone
  */
 public record TableOptions(
     Bucketing bucketing,
@@ -26,10 +28,12 @@ public record TableOptions(
     boolean maintenanceEnabled,
     Duration checkpointInterval,
     long snapshotsToKeep,
-    Duration snapshotAgeToKeep) {
+    Duration snapshotAgeToKeep,
+    @Nullable Duration refreshInterval) {
   public static final String FORMAT_VERSION = "format-version";
   public static final String WRITE_GRANULARITY = "write.delete.granularity";
   public static final String MAINTENANCE_GRANULARITY = "maintenance.delete.granularity";
+  public static final String REFRESH_INTERVAL = "refresh.interval";
 
   private static final String LOG_TTL = "log.ttl";
   private static final String FLUSS_LOG_TTL = "table.log.ttl";
@@ -60,7 +64,8 @@ public record TableOptions(
         positive(SNAPSHOTS_TO_KEEP, properties.getOrDefault(SNAPSHOTS_TO_KEEP, "1")),
         properties.containsKey(SNAPSHOT_AGE)
             ? Duration.ofMillis(positive(SNAPSHOT_AGE, properties.get(SNAPSHOT_AGE)))
-            : Duration.ZERO);
+            : Duration.ZERO,
+        refreshInterval(properties.getOrDefault(REFRESH_INTERVAL, "5s")));
   }
 
   public int formatVersion() {
@@ -109,6 +114,10 @@ public record TableOptions(
         ErrorCode.INVALID_PROPERTY,
         "'%s' is for log tables: a table with a primary key keeps a row until it is deleted",
         key);
+  }
+
+  private static @Nullable Duration refreshInterval(String value) {
+    return Names.same(value.strip(), "off") ? null : duration(REFRESH_INTERVAL, value);
   }
 
   private static Duration duration(String key, String value) {

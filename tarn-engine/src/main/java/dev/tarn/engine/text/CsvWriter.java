@@ -1,4 +1,4 @@
-package dev.tarn.cli.output;
+package dev.tarn.engine.text;
 
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.duckdb.Rows;
@@ -9,16 +9,16 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** CSV with a header. NULL is an empty field, and empty text a pair of quotes. */
-final class CsvWriter {
+public final class CsvWriter {
   private final Cells cells;
   private final Writer out;
 
-  CsvWriter(Cells cells, Writer out) {
+  public CsvWriter(Cells cells, Writer out) {
     this.cells = cells;
     this.out = out;
   }
 
-  void write(Rows rows) throws IOException {
+  public void write(Rows rows) throws IOException {
     List<ResultColumn> columns = rows.columns();
     writeLine(columns.size(), column -> columns.get(column).name());
     while (rows.next()) {

@@ -1,4 +1,4 @@
-package dev.tarn.cli.output;
+package dev.tarn.engine.text;
 
 import static java.util.stream.Collectors.joining;
 
@@ -19,18 +19,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The text of a value, in the form that a cast to its type reads back. */
-final class Cells {
+public final class Cells {
   private static final Pattern NEEDS_QUOTES =
       Pattern.compile("^$|^\\s|\\s$|[\\[\\]{}(),:='\"\\\\]|^null$", Pattern.CASE_INSENSITIVE);
   private static final DateTimeFormatter OFFSET = DateTimeFormatter.ofPattern("xxxxx", Locale.ROOT);
 
   private final ZoneId zone;
 
-  Cells(ZoneId zone) {
+  public Cells(ZoneId zone) {
     this.zone = zone;
   }
 
-  String text(Object value) {
+  public String text(Object value) {
     if (value instanceof Number number) {
       return number(number);
     }

@@ -1,4 +1,4 @@
-package dev.tarn.cli.output;
+package dev.tarn.engine.text;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -11,12 +11,10 @@ import java.io.IOException;
 import java.io.Writer;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** One line: an array with an object for each row. */
-final class JsonWriter {
+public final class JsonWriter {
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
           .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
@@ -24,15 +22,15 @@ final class JsonWriter {
           .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
           .build();
 
-  private final Cells cells;
+  private final JsonValues values;
   private final Writer out;
 
-  JsonWriter(Cells cells, Writer out) {
-    this.cells = cells;
+  public JsonWriter(Cells cells, Writer out) {
+    this.values = new JsonValues(cells);
     this.out = out;
   }
 
-  void write(Rows rows) throws IOException {
+  public void write(Rows rows) throws IOException {
     List<String> keys = distinctKeys(rows.columns());
     try (JsonGenerator json = FACTORY.createGenerator(out)) {
       json.writeStartArray();
@@ -40,7 +38,7 @@ final class JsonWriter {
         json.writeStartObject();
         for (int column = 0; column < keys.size(); column++) {
           json.writeFieldName(keys.get(column));
-          writeValue(json, rows.value(column));
+          values.write(json, rows.value(column));
         }
         json.writeEndObject();
       }
@@ -61,35 +59,5 @@ final class JsonWriter {
       keys.add(key);
     }
     return List.copyOf(keys);
-  }
-
-  private void writeValue(JsonGenerator json, @Nullable Object value) throws IOException {
-    if (value == null) {
-      json.writeNull();
-    } else if (value instanceof Boolean truth) {
-      json.writeBoolean(truth);
-    } else if (value instanceof Number number && isFinite(number)) {
-      json.writeNumber(cells.text(number));
-    } else if (value instanceof List<?> items) {
-      json.writeStartArray();
-      for (Object item : items) {
-        writeValue(json, item);
-      }
-      json.writeEndArray();
-    } else if (value instanceof Map<?, ?> entries) {
-      json.writeStartObject();
-      for (Map.Entry<?, ?> entry : entries.entrySet()) {
-        json.writeFieldName(cells.isoText(entry.getKey()));
-        writeValue(json, entry.getValue());
-      }
-      json.writeEndObject();
-    } else {
-      json.writeString(cells.isoText(value));
-    }
-  }
-
-  private static boolean isFinite(Number number) {
-    return !(number instanceof Double || number instanceof Float)
-        || Double.isFinite(number.doubleValue());
   }
 }
