@@ -55,9 +55,11 @@ public final class Benchmarks {
   }
 
   @Command(description = "Dashboard queries from fresh and stale views, and refreshes.")
-void views() { ViewBenchmark.run(wholeCommits(), rounds); }
+  void views() {
+    ViewBenchmark.run(wholeCommits(), rounds);
+  }
 
-private int wholeCommits() {
+  private int wholeCommits() {
     if (rows < OrderStream.COMMIT_ROWS || rows % OrderStream.COMMIT_ROWS != 0 || rounds < 1) {
       throw new IllegalArgumentException(
           "--rows must be a multiple of 100000, and --rounds at least 1");

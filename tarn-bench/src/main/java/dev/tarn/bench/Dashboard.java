@@ -1,12 +1,13 @@
 package dev.tarn.bench;
 
-import java.util.Locale;
 import dev.tarn.engine.Result;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.tarn.engine.Session;
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** A table of sales, the views on it, and the queries of a dashboard. */
 final class Dashboard {
   static final String TABLE =

@@ -1,10 +1,11 @@
 package dev.tarn.bench;
 
+import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
-import java.util.List;
 import dev.tarn.engine.Session;
 import java.util.ArrayList;
-import dev.tarn.embedded.Warehouses;
+import java.util.List;
+
 /** Dashboard queries from fresh and stale views beside the table, and the cost of a refresh. */
 final class ViewBenchmark {
   private static final int LOAD_ROWS = 5_000_000;
@@ -39,7 +40,8 @@ final class ViewBenchmark {
             () -> {
               for (long from = 0; from < rows; from += LOAD_ROWS) {
                 session.execute(
-                    "INSERT INTO sales " + Dashboard.rows(from, Math.min(rows, from + LOAD_ROWS), rows));
+                    "INSERT INTO sales "
+                        + Dashboard.rows(from, Math.min(rows, from + LOAD_ROWS), rows));
               }
             });
     Dashboard.VIEWS.forEach(session::execute);
