@@ -2,6 +2,7 @@ package dev.tarn.embedded;
 
 import dev.tarn.core.settings.Settings;
 import dev.tarn.duckdb.DuckDb;
+import dev.tarn.embedded.relay.RelayClient;
 import dev.tarn.engine.Engine;
 import dev.tarn.lake.LakeStore;
 import java.nio.file.Path;
@@ -20,7 +21,11 @@ public final class Warehouses {
   public static Engine open(Path folder, Settings settings, Consumer<String> notices) {
     DuckDb duck = DuckDb.open(folder.resolve("tmp"));
     try {
-      return new Engine(LakeStore.open(folder, duck), duck);
+      LakeStore lake = LakeStore.open(folder, duck);
+      if (settings.flag("relay", settings.get("spark.master").isEmpty())) {
+        lake.relayWritersThrough(new RelayClient(folder));
+      }
+      return new Engine(lake, duck);
     } catch (RuntimeException failure) {
       duck.close();
       throw failure;

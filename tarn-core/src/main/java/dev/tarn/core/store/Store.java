@@ -46,9 +46,7 @@ public interface Store extends AutoCloseable {
    */
   long catalogVersion();
 
-  default Documents documents() {
-    throw new UnsupportedOperationException("documents");
-  }
+  Documents documents();
 
   ErrorLog errors();
 
