@@ -2,6 +2,7 @@ package dev.tarn.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.core.scan.Scan;
 import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.scan.ScanPart.Batches;
@@ -47,7 +48,9 @@ public final class ScanBinder implements AutoCloseable {
     List<String> selects = new ArrayList<>();
     List<Path> wholeFiles = new ArrayList<>();
     for (ScanPart part : scan.parts()) {
-      if (part instanceof ParquetFile file && file.deleted().isEmpty()) {
+      if (part instanceof ParquetFile file
+          && file.deleted().isEmpty()
+          && file.origin().columns(columns).equals(columns)) {
         wholeFiles.add(file.path());
       } else if (part.rowCount() > 0) {
         selects.add(select(part, columns, null));
@@ -79,6 +82,19 @@ public final class ScanBinder implements AutoCloseable {
   }
 
   private void learnFooters(Scan scan) {
+    // All are asked for before any is awaited, so that remote files arrive side by side.
+    List<FileOrigin.Hold> holds = new ArrayList<>();
+    for (ScanPart part : scan.parts()) {
+      if (part instanceof ParquetFile file) {
+        FileOrigin.Hold hold = file.origin().hold();
+        releases.add(hold::close);
+        holds.add(hold);
+      }
+    }
+    for (FileOrigin.Hold hold : holds) {
+      connection.checkNotCancelled();
+      hold.await();
+    }
     parquet.learn(
         connection,
         scan.parts().stream()
@@ -89,7 +105,8 @@ public final class ScanBinder implements AutoCloseable {
 
   private String select(ScanPart part, List<Column> columns, @Nullable Integer index) {
     if (part instanceof ParquetFile file) {
-      ParquetFiles.Read read = parquet.read(List.of(file.path()), columns).get(0);
+      ParquetFiles.Read read =
+          parquet.read(List.of(file.path()), file.origin().columns(columns)).get(0);
       return "SELECT "
           + read.columns()
           + positions(index, "f.file_row_number")

@@ -1,24 +1,42 @@
 package dev.tarn.engine;
 
+import dev.tarn.core.store.Store;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.engine.parse.SourceText;
 import dev.tarn.engine.parse.StatementSplitter;
+import dev.tarn.engine.script.ScriptTarget;
 import dev.tarn.lake.LakeStore;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** A real warehouse in a folder, with one session. */
-public final class TestWarehouse implements AutoCloseable {
-  private final Path folder;
+public class TestWarehouse implements ScriptTarget, AutoCloseable {
+  private final Supplier<Engine> opener;
   private final List<String> notices = new ArrayList<>();
   private Engine engine;
   private Session session;
 
   public TestWarehouse(Path folder) {
-    this.folder = folder;
+    this(folder, UnaryOperator.identity());
+  }
+
+  /** With another store around the embedded one. */
+  public TestWarehouse(Path folder, UnaryOperator<Store> wrap) {
+    this.opener =
+        () -> {
+          DuckDb duck = DuckDb.open(folder.resolve("tmp"));
+          return new Engine(wrap.apply(LakeStore.open(folder, duck)), duck);
+        };
     open();
+  }
+
+  @Override
+  public Result execute(String sql) {
+    return session.execute(sql);
   }
 
   public Engine engine() {
@@ -29,6 +47,7 @@ public final class TestWarehouse implements AutoCloseable {
     return session;
   }
 
+  @Override
   public List<String> notices() {
     return notices;
   }
@@ -56,6 +75,7 @@ public final class TestWarehouse implements AutoCloseable {
     return run(script).get(0).get(0);
   }
 
+  @Override
   public void reopen() {
     close();
     open();
@@ -68,8 +88,7 @@ public final class TestWarehouse implements AutoCloseable {
   }
 
   private void open() {
-    DuckDb duck = DuckDb.open(folder.resolve("tmp"));
-    engine = new Engine(LakeStore.open(folder, duck), duck);
+    engine = opener.get();
     session = engine.session(notices::add);
   }
 }

@@ -17,7 +17,12 @@ public sealed interface ScanPart {
    * @param fileRows how many rows the file holds
    * @param deleted the positions to leave out; never changed once it is part of a scan
    */
-  record ParquetFile(Path path, long fileRows, RoaringBitmap deleted) implements ScanPart {
+  record ParquetFile(Path path, long fileRows, RoaringBitmap deleted, FileOrigin origin)
+      implements ScanPart {
+    public ParquetFile(Path path, long fileRows, RoaringBitmap deleted) {
+      this(path, fileRows, deleted, FileOrigin.LOCAL);
+    }
+
     /** Just the rows at the given positions. */
     public static ParquetFile only(Path path, long fileRows, RoaringBitmap positions) {
       return new ParquetFile(path, fileRows, RoaringBitmap.flip(positions, 0L, fileRows));

@@ -20,6 +20,7 @@ public record StoredFile(
   public enum Content {
     DATA,
     POSITION_DELETES,
+    EQUALITY_DELETES,
     DELETION_VECTOR
   }
 }

@@ -38,6 +38,16 @@ public interface Table {
    */
   void pin(String owner, Set<Long> versions);
 
+  /** Whether another engine owns the table, so that Tarn only reads it. */
+  default boolean isForeign() {
+    return false;
+  }
+
+  /** The current Iceberg metadata, which lacks logged commits. Empty for other kinds of table. */
+  default Optional<IcebergMetadata> icebergMetadata() {
+    return Optional.empty();
+  }
+
   /** An entry of a table's history. */
   record VersionInfo(long version, Instant committedAt, String operation) {}
 }

@@ -5,8 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
-import dev.tarn.engine.Result;
-import dev.tarn.engine.TestWarehouse;
+import dev.tarn.duckdb.Rows;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,18 +22,26 @@ import java.util.regex.Pattern;
  *   <li>{@code pruned TABLE SHARE} also wants at most that share of the table's files read.
  *   <li>{@code reopen} closes the warehouse and opens it again, with a new session.
  * </ul>
+ *
+ * <p>A first line {@code with FEATURE} leaves a step out where the target lacks that feature, and
+ * {@code without FEATURE} runs it only there, to check the refusal.
  */
-final class ScriptRunner {
+public final class ScriptRunner {
   private static final Pattern FILES = Pattern.compile("(\\d+) of (\\d+) (?:files|tablets)");
 
-  private final TestWarehouse warehouse;
+  private final ScriptTarget warehouse;
 
-  ScriptRunner(TestWarehouse warehouse) {
+  public ScriptRunner(ScriptTarget warehouse) {
     this.warehouse = warehouse;
   }
 
-  void run(String name, List<String> lines) {
-    for (Step step : Step.parse(lines)) {
+  /** Runs one of {@link Scripts#names}. */
+  public void run(String name) {
+    run(name, Scripts.lines(name));
+  }
+
+  public void run(String name, List<String> lines) {
+    for (Step step : Step.parse(lines, warehouse::lacks)) {
       try {
         run(step);
       } catch (AssertionError | RuntimeException failure) {
@@ -136,7 +143,7 @@ final class ScriptRunner {
   }
 
   private Answer answer(String sql) {
-    try (Result result = warehouse.session().execute(sql)) {
+    try (Rows result = warehouse.execute(sql)) {
       return Answer.read(result);
     }
   }

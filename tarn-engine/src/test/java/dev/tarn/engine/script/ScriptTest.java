@@ -3,38 +3,22 @@ package dev.tarn.engine.script;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.engine.TestWarehouse;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs each script in an empty warehouse. {@code -Dscript=TEXT} picks those named so. */
+/** Runs each script in an empty warehouse. */
 class ScriptTest {
-  private static final Path SCRIPTS = Path.of("src/test/resources/scripts");
-
   @TempDir Path folder;
 
-  static List<String> scripts() throws IOException {
-    try (Stream<Path> files = Files.walk(SCRIPTS)) {
-      return files
-          .filter(Files::isRegularFile)
-          .map(file -> SCRIPTS.relativize(file).toString())
-          .filter(name -> name.contains(System.getProperty("script", "")))
-          .sorted()
-          .toList();
-    }
-  }
-
   @ParameterizedTest(name = "{0}")
-  @MethodSource("scripts")
-  void passes(String script) throws IOException {
+  @MethodSource("dev.tarn.engine.script.Scripts#names")
+  void passes(String script) {
     try (TestWarehouse warehouse = new TestWarehouse(folder)) {
-      new ScriptRunner(warehouse).run(script, Files.readAllLines(SCRIPTS.resolve(script)));
+      new ScriptRunner(warehouse).run(script);
     }
   }
 

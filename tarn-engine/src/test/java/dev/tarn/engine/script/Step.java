@@ -2,6 +2,7 @@ package dev.tarn.engine.script;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -14,14 +15,21 @@ record Step(int line, String kind, String argument, String sql, List<String> exp
       Pattern.compile(
           "(statement ok|statement error|notice|query|routed|unrouted|pruned|reopen) ?(.*)");
 
-  static List<Step> parse(List<String> lines) {
+  private static final Pattern CONDITION = Pattern.compile("(with|without) ([a-z-]+)");
+
+  static List<Step> parse(List<String> lines, Predicate<String> lacks) {
     List<Step> steps = new ArrayList<>();
     List<String> block = new ArrayList<>();
     int start = 0;
     for (int i = 0; i <= lines.size(); i++) {
       String line = i < lines.size() ? lines.get(i) : "";
       if (line.isEmpty() && !block.isEmpty()) {
-        steps.add(of(start, block));
+        Matcher condition = CONDITION.matcher(block.get(0));
+        if (!condition.matches()) {
+          steps.add(of(start, block));
+        } else if (lacks.test(condition.group(2)) == condition.group(1).equals("without")) {
+          steps.add(of(start, block.subList(1, block.size())));
+        }
         block = new ArrayList<>();
       } else if (!line.isEmpty() && !line.startsWith("#")) {
         start = block.isEmpty() ? i + 1 : start;
