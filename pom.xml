@@ -25,6 +25,7 @@
     <module>tarn-lake</module>
     <module>tarn-engine</module>
     <module>tarn-ingest</module>
+    <module>tarn-kudu-local</module>
     <module>tarn-kudu</module>
     <module>tarn-embedded</module>
     <module>tarn-server</module>
@@ -101,6 +102,11 @@
       <dependency>
         <groupId>dev.tarn</groupId>
         <artifactId>tarn-kudu</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-kudu-local</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
