@@ -24,8 +24,6 @@ public record Summary(
 
   /** How many changes were applied. */
   public long changes() {
-    return tables.stream()
-        .mapToLong(table -> table.written() + table.deleted() + table.truncates())
-        .sum();
+    return tables.stream().mapToLong(TableTotals::changes).sum();
   }
 }

@@ -106,17 +106,35 @@ class CapturesTest extends WarehouseTest {
   }
 
   @Test
-  void mysqlMakesItsOwnTablesAndWarnsOfWhatTheLogCannotTell() {
-    Summary summary =
-        warehouse.ingest(DEBEZIUM + " --create", CAPTURES.resolve("mysql/events-schemas.jsonl"));
+  void mysqlMakesItsOwnTablesOnceToldWhatTheLogCannotTell() {
+    warehouse.ingest(
+        DEBEZIUM + " --create --bigint u64=unsigned",
+        CAPTURES.resolve("mysql/events-schemas.jsonl"));
 
-    assertThat(warehouse.query("items", "SELECT id, t, dt0, u32 FROM t"))
+    assertThat(warehouse.query("items", "SELECT id, t, dt0, u32, u64 FROM t"))
         .containsExactly(
-            "3|13:14:15.123456|2024-02-29 13:14:15|4294967295", "4|-100:00:00|NULL|NULL");
-    assertThat(summary.warnings().keySet())
-        .singleElement()
-        .asString()
-        .contains("u64", "BIGINT UNSIGNED", "DECIMAL(20,0)");
+            "3|13:14:15.123456|2024-02-29 13:14:15|4294967295|18446744073709551615",
+            "4|-100:00:00|NULL|NULL|NULL");
+    assertThat(warehouse.errors()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "mysql/events-schemas.jsonl",
+        "mariadb/events-schemas.jsonl",
+        "mysql/events-plain.jsonl"
+      })
+  void anUnsignedNumberThatWrappedIsNeverStoredInAGuessedColumn(String file) {
+    warehouse.ingest(DEBEZIUM + " --create", CAPTURES.resolve(file));
+    warehouse.ingest(DEBEZIUM + " --from-start", CAPTURES.resolve(file));
+
+    assertThat(warehouse.query("items", "SELECT id FROM t WHERE u64 < 0")).isEmpty();
+    assertThat(warehouse.errors())
+        .anySatisfy(
+            error ->
+                assertThat(error.message())
+                    .contains("lost its sign", "18446744073709551615", "--bigint u64=signed"));
   }
 
   @ParameterizedTest

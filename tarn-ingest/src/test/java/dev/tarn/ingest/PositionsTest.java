@@ -9,6 +9,7 @@ import dev.tarn.core.store.Commit;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.ingest.destination.Destination;
 import dev.tarn.ingest.destination.Meter;
+import dev.tarn.ingest.destination.Targets;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.source.FileSource;
@@ -153,8 +154,9 @@ class PositionsTest extends WarehouseTest {
             InputStream.nullInputStream(),
             options,
             Notices.silent());
+    Meter meter = new Meter();
     try (Destination destination =
-        new Destination(warehouse.store(), options, Notices.silent(), new Meter())) {
+        new Destination(new Targets(warehouse.store(), null), options, Notices.silent(), meter)) {
       destination.apply(source.poll());
       assertThat(warehouse.rows("events")).containsExactly("1");
 
@@ -167,7 +169,7 @@ class PositionsTest extends WarehouseTest {
       append(folder.resolve("in/b.jsonl"), "9}\n");
       destination.apply(source.poll());
       assertThat(warehouse.rows("events")).containsExactly("1", "23", "4", "5", "6", "7", "8", "9");
-      assertThat(destination.errorCount()).isZero();
+      assertThat(meter.tally().errors()).isZero();
     }
   }
 

@@ -81,7 +81,7 @@ class IngestCommandTest {
     "--table t --operation-timeout soon -, 2, whole number",
     "--table t --primary-key id -, 2, needs --create",
     "--table t missing.csv, 1, no file or folder missing.csv",
-    "--table t --kudu-masters kudu:7051 -, 1, cannot write to the Kudu cluster",
+    "--table t --create --kudu-masters 127.0.0.1:1 -, 2, tables that exist",
     "--create oracle://me:hunter2@db/x, 1, oracle://"
   })
   void refusalsSayWhatToChange(String arguments, int status, String message) {

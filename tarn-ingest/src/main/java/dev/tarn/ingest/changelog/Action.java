@@ -20,7 +20,9 @@ public enum Action {
   /** May give only the fields that changed, and then needs the stored row. */
   LOGGED_PARTIAL_UPDATE,
   LOGGED_DELETE,
-  TRUNCATE;
+  TRUNCATE,
+  /** Has no row, but declares the columns of a table. */
+  DEFINE;
 
   public boolean deletes() {
     return this == DELETE || this == LOGGED_DELETE;

@@ -111,6 +111,18 @@ public final class Change {
     return followsItsDelete;
   }
 
+  /** Whether the log left out a value of the row because it did not change. */
+  public boolean leavesOutValues() {
+    for (int field = record.firstChild(row);
+        field != InputRecord.NONE;
+        field = record.nextChild(row, field)) {
+      if (record.is(field, NodeKind.UNAVAILABLE)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Changes inside the row's fields, which only the stored values can complete. */
   public List<DocumentEdit> edits() {
     return edits;

@@ -21,6 +21,7 @@ final class ConnectSchema {
   private static final Name NAME = Name.of("name");
   private static final Name ITEMS = Name.of("items");
   private static final Name PARAMETERS = Name.of("parameters");
+  private static final String SOURCE_TYPE = "__debezium.source.column.type";
   private static final DataType UNSIGNED_BIGINT = DataType.decimal(20, 0);
 
   /**
@@ -62,7 +63,7 @@ final class ConnectSchema {
     DataType type = type(record, schema, logical);
     record.declare(node, type);
     switch (record.kind(node)) {
-      case NUMBER -> convertNumber(record, node, type, logical);
+      case NUMBER -> convertNumber(record, schema, node, type, logical);
       case STRING -> convertText(record, schema, node, type);
       case ARRAY -> {
         int items = record.field(schema, ITEMS);
@@ -81,7 +82,8 @@ final class ConnectSchema {
     }
   }
 
-  private static void convertNumber(InputRecord record, int node, DataType type, String logical) {
+  private static void convertNumber(
+      InputRecord record, int schema, int node, DataType type, String logical) {
     if (type.kind() == Kind.DATE) {
       record.setNumber(node, NodeKind.DATE, Integer.parseInt(record.text(node)));
     } else if (type.kind() == Kind.TIME || type.kind() == Kind.TIMESTAMP) {
@@ -98,6 +100,9 @@ final class ConnectSchema {
     } else if (type.equals(UNSIGNED_BIGINT) && logical.isEmpty()) {
       record.setText(
           node, NodeKind.NUMBER, Long.toUnsignedString(Long.parseLong(record.text(node))));
+    } else if (type.equals(DataType.BIGINT) && !parameter(record, schema, SOURCE_TYPE).isEmpty()) {
+      // Unlike a number's text, a long is known to have its sign.
+      record.setNumber(node, NodeKind.LONG, Long.parseLong(record.text(node)));
     }
   }
 
@@ -142,7 +147,7 @@ final class ConnectSchema {
       case "int16" -> DataType.SMALLINT;
       case "int32" -> DataType.INT;
       case "int64" ->
-          parameter(record, schema, "__debezium.source.column.type").startsWith("BIGINT UNSIGNED")
+          parameter(record, schema, SOURCE_TYPE).startsWith("BIGINT UNSIGNED")
               ? UNSIGNED_BIGINT
               : DataType.BIGINT;
       case "float", "float32" -> DataType.FLOAT;

@@ -1,6 +1,8 @@
 package dev.tarn.ingest.changelog;
 
 import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.type.TypeNames;
 import dev.tarn.ingest.convert.Convention;
 import dev.tarn.ingest.option.ChangeLogFormat;
 import dev.tarn.ingest.record.InputRecord;
@@ -9,7 +11,6 @@ import dev.tarn.ingest.record.JsonText;
 import dev.tarn.ingest.record.Name;
 import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.RecordException;
-import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,9 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
   private static final Name MARIADB = Name.of("mariadb");
   private static final Name UPDATE_DESCRIPTION = Name.of("updateDescription");
   private static final Name OLD_KEY = Name.of("__debezium.oldkey");
+
+  /** The operation of a mirror's own event for a table without rows. Its values name types. */
+  private static final Name COLUMNS = Name.of("tarn.columns");
 
   private final SourceTables tables = new SourceTables();
   private long lastDelete = -1;
@@ -90,6 +94,9 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
     }
     if (letter == 't') {
       change.start(Action.TRUNCATE, NONE, table);
+    } else if (record.hasText(op, COLUMNS)) {
+      declareColumns(record, after);
+      change.start(Action.DEFINE, after, table).key = key;
     } else if (letter != 'c' && letter != 'r' && letter != 'u' && letter != 'd') {
       change.startUnsupported(JsonText.plain(record, op), after, table);
     } else if (isDocumentEvent(record, event, source, after, before, key)) {
@@ -191,9 +198,18 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
     } else if (change.action == Action.LOGGED_INSERT && lastDelete == change.number() - 1) {
       String oldKey = JsonText.plainOrNull(record, keyIn(record, record.field(headers, OLD_KEY)));
       change.followsItsDelete =
-          (oldKey == null || oldKey.equals(lastDeletedKey))
-              && Arrays.stream(record.children(change.row))
-                  .anyMatch(field -> record.is(field, NodeKind.UNAVAILABLE));
+          (oldKey == null || oldKey.equals(lastDeletedKey)) && change.leavesOutValues();
+    }
+  }
+
+  private static void declareColumns(InputRecord record, int columns) {
+    for (int column : record.children(columns)) {
+      try {
+        record.declare(column, TypeNames.parse(JsonText.plain(record, column)));
+      } catch (TarnException e) {
+        throw RecordException.malformed("%s", e.getMessage());
+      }
+      record.setKind(column, NodeKind.NULL);
     }
   }
 

@@ -36,11 +36,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts nodes straight into the vectors of one column. */
 public final class CellWriter {
-  private static final DataType UNSIGNED_BIGINT = DataType.decimal(20, 0);
 
   private final String column;
   private final DataType type;
-  private final String mayHaveWrapped;
+  private final Signs signs;
   private final Notices notices;
   private final boolean base64Decimals;
   private final Numbers numbers = new Numbers();
@@ -50,10 +49,7 @@ public final class CellWriter {
   public CellWriter(String column, DataType type, IngestOptions options, Notices notices) {
     this.column = column;
     this.type = type;
-    this.mayHaveWrapped =
-        "Negative values of "
-            + column
-            + ", which needs to be DECIMAL(20,0) if MySQL has it as BIGINT UNSIGNED";
+    this.signs = new Signs(column, type, options, notices);
     this.notices = notices;
     this.base64Decimals = options.decimalMode() == IngestOptions.DecimalMode.PRECISE;
     this.times = new Times(column, type, options, notices);
@@ -80,15 +76,12 @@ public final class CellWriter {
         record.setText(node, NodeKind.NUMBER, decimal.toPlainString());
       }
     }
+    if (convention == Convention.DEBEZIUM_MYSQL && !type.isTimestamp()) {
+      signs.settle(record, node, convention);
+    }
     switch (type.kind()) {
       case STRING -> writeString(record, node, convention, (VarCharVector) vector, row);
-      case BIGINT -> {
-        long value = numbers.whole(record, node, spellings);
-        if (value < 0 && convention == Convention.DEBEZIUM_MYSQL) {
-          notices.count(mayHaveWrapped);
-        }
-        ((BigIntVector) vector).setSafe(row, value);
-      }
+      case BIGINT -> ((BigIntVector) vector).setSafe(row, numbers.whole(record, node, spellings));
       case INT -> ((IntVector) vector).setSafe(row, narrow(record, node, spellings, 32));
       case SMALLINT -> ((SmallIntVector) vector).setSafe(row, narrow(record, node, spellings, 16));
       case TINYINT -> ((TinyIntVector) vector).setSafe(row, narrow(record, node, spellings, 8));
@@ -125,6 +118,11 @@ public final class CellWriter {
       rewind(list.getDataVector(), list.getElementStartIndex(row));
       list.setLastSet(row - 1);
     }
+  }
+
+  /** Says that the column's type was guessed from a log that does not give its sign. */
+  public void distrustSign() {
+    signs.distrustColumn();
   }
 
   /** Ends the run if the column's numbers seem to count in another unit of time. */
@@ -196,11 +194,6 @@ public final class CellWriter {
       } else {
         Numbers.writeDecimal(ConnectValues.decimal(record, node, type.scale()), vector, row);
       }
-    } else if (convention == Convention.DEBEZIUM_MYSQL
-        && type.equals(UNSIGNED_BIGINT)
-        && (declared == null ? base64Decimals : declared.equals(DataType.BIGINT))) {
-      vector.setSafe(
-          row, new BigDecimal(Long.toUnsignedString(numbers.whole(record, node, spellings))));
     } else {
       numbers.writeDecimal(record, node, spellings, vector, row);
     }

@@ -46,6 +46,7 @@ public final class ColumnSurvey {
   private boolean sawPoint;
   private boolean sawDuration;
   private boolean sawNonFinite;
+  private boolean sawUnknownSign;
   private boolean fitsDouble = true;
   private int wholeBits;
   private int wholeDigits;
@@ -78,6 +79,7 @@ public final class ColumnSurvey {
       declarationsClash |= both.isEmpty();
       declared = both.orElse(type);
     }
+    sawUnknownSign |= Signs.mayBeUnsigned(record, node, convention);
     if (kind == NodeKind.NULL || kind == NodeKind.UNAVAILABLE) {
       return;
     }
@@ -134,6 +136,11 @@ public final class ColumnSurvey {
   /** Whether nothing but nulls of no known type was seen. */
   public boolean isBlank() {
     return shapes.isEmpty() && declared == null;
+  }
+
+  /** Whether the field may be MySQL's BIGINT UNSIGNED, for all that the log says. */
+  public boolean mayBeUnsigned() {
+    return sawUnknownSign && type(false).equals(DataType.BIGINT);
   }
 
   /** The first value that kept a column of numbers or times from their type, if one did. */

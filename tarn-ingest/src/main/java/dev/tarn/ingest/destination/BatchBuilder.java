@@ -3,6 +3,7 @@ package dev.tarn.ingest.destination;
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.core.type.Values;
@@ -34,13 +35,19 @@ final class BatchBuilder implements AutoCloseable {
   private Operation[] operations = new Operation[256];
   private int count;
 
-  BatchBuilder(TableName table, TableSchema schema, IngestOptions options, Notices notices) {
+  BatchBuilder(
+      TableName table, TableDefinition definition, IngestOptions options, Notices notices) {
     this.table = table;
-    this.schema = schema;
+    this.schema = definition.schema();
     this.cells =
         schema.columns().stream()
             .map(c -> new CellWriter(c.name(), c.type(), options, notices))
             .toArray(CellWriter[]::new);
+    for (String column : GuessedSigns.of(definition)) {
+      if (schema.indexOf(column) >= 0) {
+        cells[schema.indexOf(column)].distrustSign();
+      }
+    }
     this.vectors = newVectors(64);
     this.absent = newSets();
   }
@@ -91,8 +98,19 @@ final class BatchBuilder implements AutoCloseable {
     operations[count++] = operation;
   }
 
-  void changeLastOperation(Operation operation) {
-    operations[count - 1] = operation;
+  /** Writes a row that has only these values, by column. */
+  void write(int row, Map<Integer, Object> values) {
+    for (int column = 0; column < cells.length; column++) {
+      Vectors.set(schema.columns().get(column).type(), vectors[column], row, values.get(column));
+      absent[column].set(row, !values.containsKey(column));
+    }
+  }
+
+  /** Takes back the last row that was accepted. */
+  void retract() {
+    rewind();
+    count--;
+    rewind();
   }
 
   /** Forgets the rows that were written and not accepted. */

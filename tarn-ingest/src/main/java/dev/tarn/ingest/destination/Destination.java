@@ -1,16 +1,12 @@
 package dev.tarn.ingest.destination;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.ErrorLog.ErrorRecord;
-import dev.tarn.core.store.Store;
-import dev.tarn.core.table.Alteration;
 import dev.tarn.core.table.Column;
-import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.ingest.changelog.ChangeLog;
@@ -25,57 +21,60 @@ import dev.tarn.ingest.source.Segment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Applies segments to a store's tables, by the rules that the options set. For one thread. */
+/** Applies segments to tables, by the rules that the options set. For one thread. */
 public final class Destination implements AutoCloseable {
-  private final Store store;
-  private final IngestOptions options;
-  private final Notices notices;
-  private final Meter meter;
+  private final Run run;
   private final Routing routing;
   private final RecordRules rules;
-  private final RecordErrors errors;
   private final Sinks sinks;
+  private final EarlierErrors earlierErrors;
   private final ChangeLog log;
   private long resumedSegments;
 
   /** Fails at once if the options name a table or a column that is not there. */
-  public Destination(Store store, IngestOptions options, Notices notices, Meter meter) {
-    this.store = store;
-    this.options = options;
-    this.notices = notices;
-    this.meter = meter;
-    this.routing = new Routing(store, options);
+  public Destination(Targets targets, IngestOptions options, Notices notices, Meter meter) {
+    RecordErrors errors = new RecordErrors(targets, options.onRecordError(), meter.tally());
+    this.run = new Run(options, notices, meter, targets, errors);
+    this.routing = new Routing(targets, options);
     this.rules = new RecordRules(options);
-    this.errors = new RecordErrors(store.errors(), options.onRecordError());
+    this.earlierErrors = new EarlierErrors(run);
     this.log = new ChangeLog(options.changeLogFormat(), new InputRecord());
     checkLiteralTable();
-    this.sinks = new Sinks(store, options, notices, errors, routing);
+    this.sinks = new Sinks(run, routing);
   }
 
-  /** Returns once the segments' rows, errors and positions are committed. */
+  /** Returns once the segments' rows, errors and positions are committed, and holds no table. */
   public void apply(List<Segment> segments) {
-    if (options.create()) {
+    apply(segments, null);
+  }
+
+  /** Offers the segments to a loader first, if they all go to one table. */
+  public void apply(List<Segment> segments, Handover.@Nullable Loader elsewhere) {
+    Meter meter = run.meter();
+    meter.tally().begin(segments);
+    if (run.options().create()) {
       prepareTables(segments);
     }
     sinks.forgetMissing();
-    List<String> columns = expectedColumns();
-    meter.measure(
-        segments,
-        false,
-        reading(
-            segment -> {
-              SegmentLoad load = new SegmentLoad(segment, options, routing, rules, sinks, errors);
-              resumedSegments += load.run(log, columns, notices, meter) ? 1 : 0;
-            }));
-    sinks.commit();
+    if (!handOver(segments, elsewhere)) {
+      load(segments);
+    }
+    if (!meter.isStopped() || segments.stream().noneMatch(Segment::isAtomic)) {
+      sinks.commit();
+    }
+    sinks.release();
     sinks.await();
+    meter.tally().end();
     TableName literal = routing.literal();
-    if (literal != null && !options.follow() && !meter.isStopped() && !sinks.exists(literal)) {
-      notices.say("There was no record to make " + literal + " from, so it is not created.");
+    if (literal != null
+        && !run.options().follow()
+        && !meter.isStopped()
+        && !sinks.exists(literal)) {
+      run.notices().say("There was no record to make " + literal + " from, so it is not created.");
     }
   }
 
@@ -83,16 +82,8 @@ public final class Destination implements AutoCloseable {
     return sinks.totals();
   }
 
-  public long errorCount() {
-    return errors.stored();
-  }
-
   public List<ErrorRecord> firstErrors() {
-    return errors.examples();
-  }
-
-  public long discardedCount() {
-    return errors.discarded();
+    return run.errors().examples();
   }
 
   /** How many segments an earlier run had applied, wholly or in part. */
@@ -105,14 +96,41 @@ public final class Destination implements AutoCloseable {
     sinks.close();
   }
 
+  private boolean handOver(List<Segment> segments, Handover.@Nullable Loader elsewhere) {
+    TableName literal = routing.literal();
+    if (elsewhere == null
+        || literal == null
+        || !sinks.exists(literal)
+        || run.meter().isStopped()
+        || segments.stream().anyMatch(earlierErrors::mayRecur)) {
+      return false;
+    }
+    if (elsewhere.load(segments, new Handover(sinks.get(literal), run))) {
+      return true;
+    }
+    sinks.release();
+    return false;
+  }
+
+  private void load(List<Segment> segments) {
+    List<String> columns = expectedColumns();
+    Reading load =
+        segment -> {
+          SegmentLoad one = new SegmentLoad(segment, run, routing, rules, sinks, earlierErrors);
+          resumedSegments += one.run(log, columns) ? 1 : 0;
+        };
+    run.meter().measure(segments, false, reading(load));
+  }
+
   private void checkLiteralTable() {
     TableName name = routing.literal();
+    IngestOptions options = run.options();
     if (name == null) {
       return;
     }
     TableSchema schema;
     try {
-      schema = Targets.find(store, name).definition().schema();
+      schema = run.targets().find(name).definition().schema();
     } catch (RecordException e) {
       if (options.create() && e.code() == ErrorCode.TABLE_NOT_FOUND) {
         return;
@@ -138,73 +156,18 @@ public final class Destination implements AutoCloseable {
 
   private List<String> expectedColumns() {
     return Optional.ofNullable(routing.literal())
-        .flatMap(store::table)
+        .flatMap(run.targets()::table)
         .map(table -> table.definition().schema().columns().stream().map(Column::name).toList())
         .orElse(List.of());
   }
 
   private void prepareTables(List<Segment> segments) {
-    Survey survey = new Survey(store, options, routing, rules, meter);
+    Survey survey = new Survey(run.targets().store(), run.options(), routing, rules, run.meter());
     ReadContext context = new ReadContext(expectedColumns(), Notices.silent(), () -> {});
-    meter.measure(segments, true, reading(segment -> survey.read(segment, context)));
+    run.meter().measure(segments, true, reading(segment -> survey.read(segment, context)));
     sinks.forgetMissing();
-    survey
-        .tables()
-        .forEach(
-            (name, table) -> {
-              if (meter.isStopped() || table.isEmpty()) {
-                return;
-              }
-              if (store.table(name).isEmpty()) {
-                create(name, table);
-              } else if (sinks.exists(name)) {
-                alter(sinks.get(name), table);
-              }
-            });
-  }
-
-  private void create(TableName name, TableSurvey survey) {
-    TableSchema schema = survey.newSchema();
-    if (!store.schemas().contains(name.schema())) {
-      store.createSchema(name.schema());
-    }
-    store.create(name, TableDefinition.of(schema, Map.of()));
-    notices.say(
-        "Created "
-            + name
-            + schema.columns().stream()
-                .map(column -> column.name() + " " + column.type())
-                .collect(joining(", ", " (", ")"))
-            + (schema.hasPrimaryKey()
-                ? " with the key " + String.join(", ", schema.primaryKey()) + "."
-                : " as a log table, without a key."));
-    survey.misfits().forEach(notices::say);
-    if (survey.sawUntypedDebezium()) {
-      notices.say(
-          "The events have no schema, so decimals stay base64 text and times stay numbers. To get"
-              + " their types, create the table first.");
-    }
-  }
-
-  private void alter(TableSink sink, TableSurvey survey) {
-    List<Alteration> alterations = survey.alterations(sink.schema());
-    if (!alterations.isEmpty()) {
-      sink.alter(alterations);
-    }
-    for (Alteration alteration : alterations) {
-      if (alteration instanceof Alteration.AddColumn added) {
-        notices.say(
-            "Added "
-                + sink.name()
-                + "."
-                + added.name()
-                + " "
-                + added.type()
-                + "; it is NULL in the rows already stored.");
-      } else if (alteration instanceof Alteration.WidenColumn widened) {
-        notices.say(
-            "Widened " + sink.name() + "." + widened.name() + " to " + widened.type() + ".");
-      }
+    if (!run.meter().isStopped()) {
+      survey.tables().forEach(new TableShaper(run, sinks)::fit);
     }
   }
 

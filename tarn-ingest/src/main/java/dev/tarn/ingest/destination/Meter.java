@@ -1,6 +1,7 @@
 package dev.tarn.ingest.destination;
 
 import dev.tarn.ingest.source.Segment;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Meter {
   private final AtomicLong records = new AtomicLong();
   private volatile Stage stage = new Stage(false, 0, 0, null);
+  private final Tally tally = new Tally(InstantSource.system());
   private volatile boolean stopped;
 
   private record Stage(
@@ -30,6 +32,10 @@ public final class Meter {
         now.surveying(),
         records.get(),
         now.totalBytes() == 0 ? Double.NaN : (double) done / (double) now.totalBytes());
+  }
+
+  public Tally tally() {
+    return tally;
   }
 
   public void stop() {

@@ -4,9 +4,11 @@ import dev.tarn.core.table.TableName;
 import dev.tarn.ingest.source.Segment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How far each table has come in one segment. */
@@ -20,6 +22,7 @@ final class Positions {
   private final @Nullable String key;
   private final States states;
   private final Map<TableName, Long> held = new LinkedHashMap<>();
+  private final Map<TableName, Boolean> admitted = new HashMap<>();
   private @Nullable TableName lastTable;
   private long lastHeld;
   private long furthest;
@@ -45,6 +48,18 @@ final class Positions {
       furthest = Math.max(furthest, lastHeld);
     }
     return lastHeld;
+  }
+
+  /** Whether the table still lacks an atomic segment. If so, its next commit has the receipt. */
+  boolean admits(TableSink sink) {
+    return !segment.isAtomic()
+        || admitted.computeIfAbsent(
+            sink.name(),
+            name -> {
+              Optional<Map<String, String>> receipt = segment.receipt(sink.state().stored());
+              receipt.ifPresent(entries -> entries.forEach(sink::setState));
+              return receipt.isPresent();
+            });
   }
 
   /** The furthest that any table seen so far had come: errors before it have been stored. */

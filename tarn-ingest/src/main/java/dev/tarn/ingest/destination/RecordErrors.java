@@ -5,7 +5,6 @@ import dev.tarn.core.store.ErrorLog;
 import dev.tarn.core.store.ErrorLog.ErrorRecord;
 import dev.tarn.core.table.TableName;
 import dev.tarn.ingest.option.IngestOptions.OnRecordError;
-import dev.tarn.ingest.source.ErrorPosition;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,13 +16,14 @@ final class RecordErrors {
   private static final int BUFFERED_CHARACTERS = 4 << 20;
   private static final int EXAMPLES = 5;
 
+  private final Targets targets;
   private final ErrorLog log;
   private final OnRecordError policy;
+  private final Tally tally;
   private final List<ErrorRecord> pending = new ArrayList<>();
+  private final List<ErrorRecord> obsolete = new ArrayList<>();
   private final List<ErrorRecord> examples = new ArrayList<>();
   private long pendingCharacters;
-  private long stored;
-  private long discarded;
 
   /** Ends a run at the record that failed under the stop policy. */
   static final class Stop extends RuntimeException {
@@ -37,27 +37,57 @@ final class RecordErrors {
     }
   }
 
-  RecordErrors(ErrorLog log, OnRecordError policy) {
-    this.log = log;
+  RecordErrors(Targets targets, OnRecordError policy, Tally tally) {
+    this.targets = targets;
+    this.log = targets.store().errors();
     this.policy = policy;
+    this.tally = tally;
+  }
+
+  void add(@Nullable TableName table, RecordPlace place, ErrorCode code, String message) {
+    if (policy == OnRecordError.STOP && code != ErrorCode.MISSING_FIELD) {
+      throw new Stop(place, code, message);
+    }
+    add(table, place.kept(), code, message);
   }
 
   synchronized void add(
-      @Nullable TableName table, RecordPlace place, ErrorCode code, String message) {
-    OnRecordError action = code == ErrorCode.MISSING_FIELD ? OnRecordError.ERROR : policy;
-    switch (action) {
-      case STOP -> throw new Stop(place, code, message);
-      case DISCARD -> discarded++;
-      case ERROR -> keep(table, place, code, message);
+      @Nullable TableName table, KeptRecord record, ErrorCode code, String message) {
+    if (policy == OnRecordError.DISCARD && code != ErrorCode.MISSING_FIELD) {
+      tally.countDiscarded(1);
+      return;
+    }
+    ErrorRecord error =
+        new ErrorRecord(
+            table == null ? null : targets.label(table),
+            record.source(),
+            record.position(),
+            record.line(),
+            code.name(),
+            message,
+            record.text(),
+            Instant.now());
+    pending.add(error);
+    if (tally.countError() < EXAMPLES) {
+      examples.add(error);
+    }
+    pendingCharacters += error.record().length() + message.length();
+    if (pendingCharacters > BUFFERED_CHARACTERS) {
+      flush();
     }
   }
 
-  synchronized void discard() {
-    discarded++;
+  /** Has the next flush remove error records of earlier runs. */
+  synchronized void forget(List<ErrorRecord> earlier) {
+    obsolete.addAll(earlier);
   }
 
   /** Stores what was added. It must precede the commit of any position past those records. */
   synchronized void flush() {
+    if (!obsolete.isEmpty()) {
+      log.remove(List.copyOf(obsolete));
+      obsolete.clear();
+    }
     if (!pending.isEmpty()) {
       log.add(List.copyOf(pending));
       pending.clear();
@@ -65,43 +95,9 @@ final class RecordErrors {
     }
   }
 
-  synchronized long stored() {
-    return stored;
-  }
-
-  synchronized long discarded() {
-    return discarded;
-  }
-
   synchronized List<ErrorRecord> examples() {
     return examples.stream()
         .sorted(Comparator.comparing(ErrorRecord::source).thenComparingLong(ErrorRecord::line))
         .toList();
-  }
-
-  private void keep(@Nullable TableName table, RecordPlace place, ErrorCode code, String message) {
-    Origin origin = place.origin();
-    // The text's hash keeps apart the errors of a file and of one that later took its name.
-    String identity =
-        origin.segment().place(place.offset()) + "-" + Integer.toHexString(place.text().hashCode());
-    ErrorRecord error =
-        new ErrorRecord(
-            table == null ? null : table.toString(),
-            origin.segment().name(),
-            new ErrorPosition(origin.format(), origin.changeLog(), place.part(), identity)
-                .toString(),
-            place.line(),
-            code.name(),
-            message,
-            origin.header() + place.text(),
-            Instant.now());
-    pending.add(error);
-    if (stored++ < EXAMPLES) {
-      examples.add(error);
-    }
-    pendingCharacters += error.record().length() + message.length();
-    if (pendingCharacters > BUFFERED_CHARACTERS) {
-      flush();
-    }
   }
 }

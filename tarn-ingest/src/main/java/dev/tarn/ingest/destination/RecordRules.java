@@ -3,6 +3,7 @@ package dev.tarn.ingest.destination;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.ingest.changelog.Action;
 import dev.tarn.ingest.changelog.Change;
+import dev.tarn.ingest.changelog.SourceTable;
 import dev.tarn.ingest.expression.Expression;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.record.FieldPath;
@@ -10,12 +11,15 @@ import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.RecordException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What a change must meet to be let in: required fields, preconditions and a known operation. */
 final class RecordRules {
   private final IngestOptions options;
   private final List<Expression> preconditions;
+  private final Map<SourceTable, Boolean> included = new HashMap<>();
 
   RecordRules(IngestOptions options) {
     this.options = options;
@@ -26,9 +30,18 @@ final class RecordRules {
             .toList();
   }
 
+  /** Whether {@code --include} picks the change's source table. */
+  boolean includes(Change change) {
+    SourceTable source = change.table();
+    return source == null
+        || options.include().isEmpty()
+        || included.computeIfAbsent(
+            source, table -> options.include().matches(table.namespace(), table.name()));
+  }
+
   /** Returns false for a change that is to be discarded, and fails for one that is an error. */
   boolean admit(Change change) {
-    if (change.action() == Action.TRUNCATE) {
+    if (change.action() == Action.TRUNCATE || change.action() == Action.DEFINE) {
       return true;
     }
     if (!options.requiredFields().isEmpty()) {

@@ -27,23 +27,28 @@ public final class Routing {
   private static final Pattern NAME = Pattern.compile("(?:impala::)?(?:" + PART + "\\.)?" + PART);
   private static final int MAX_CACHED_NAMES = 10_000;
 
+  private final Targets targets;
   private final Store store;
   private final IngestOptions options;
   private final @Nullable TableName literal;
   private final @Nullable Expression template;
   private final Map<String, TableName> computed = new HashMap<>();
   private final Map<SourceTable, TableName> named = new HashMap<>();
-  private final Map<SourceTable, Boolean> included = new HashMap<>();
+
   private final Map<TableName, String> origins = new HashMap<>();
 
-  Routing(Store store, IngestOptions options) {
-    this.store = store;
+  Routing(Targets targets, IngestOptions options) {
+    this.targets = targets;
+    this.store = targets.store();
     this.options = options;
     String table = options.table().orElse(null);
     boolean expression = table != null && Expression.isExpression(table);
     this.template =
         table != null && expression ? new Expression(table, options.parameters()) : null;
-    this.literal = table == null || expression ? null : literal(table);
+    this.literal =
+        table == null || expression
+            ? null
+            : targets.inCluster(table).orElseGet(() -> literal(table));
   }
 
   /** Reads the name that {@code --table} gives. */
@@ -80,14 +85,6 @@ public final class Routing {
     return literal;
   }
 
-  boolean includes(Change change) {
-    SourceTable source = change.table();
-    return source == null
-        || options.include().isEmpty()
-        || included.computeIfAbsent(
-            source, table -> options.include().matches(table.namespace(), table.name()));
-  }
-
   TableName tableOf(Change change) {
     if (literal != null) {
       return literal;
@@ -100,7 +97,8 @@ public final class Routing {
       throw new RecordException(
           ErrorCode.TABLE_NOT_FOUND, "The record names no table: give one with --table");
     }
-    return named.computeIfAbsent(source, this::resolve);
+    return named.computeIfAbsent(
+        source, table -> targets.inCluster(table.name()).orElseGet(() -> resolve(table)));
   }
 
   /** What a table's commits must record, so that no other source table is given its name. */
@@ -116,7 +114,9 @@ public final class Routing {
     return computed.computeIfAbsent(
         Objects.toString(expression.evaluate(change), ""),
         text ->
-            parse(text)
+            targets
+                .inCluster(text)
+                .or(() -> parse(text))
                 .orElseThrow(
                     () ->
                         new RecordException(

@@ -18,10 +18,11 @@ import dev.tarn.ingest.record.RecordException;
 import dev.tarn.ingest.record.Spellings;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a change into the one or two rows of a batch that carry it out. */
@@ -33,25 +34,28 @@ final class RowAssembler {
   private final FieldMapping mapping;
   private final BatchBuilder batch;
   private final Action defaultAction;
-  private final Function<List<Object>, Optional<List<@Nullable Object>>> storedRows;
+  private final StoredRows storedRows;
   private final int[] keyColumns;
   private final int[] nodes;
   private final int[] beforeNodes;
   private final int[] keyNodes;
   private long lastDelete = -1;
 
-  /**
-   * Prepares for one definition of a table.
-   *
-   * @param storedRows finds a row by key, after writing the batch's accepted rows
-   */
+  /** The table's rows by key. Asking writes the batch's accepted rows first. */
+  interface StoredRows {
+    Optional<List<@Nullable Object>> find(List<Object> key);
+
+    boolean contains(List<Object> key);
+  }
+
+  /** Prepares for one definition of a table. */
   RowAssembler(
       TableName table,
       TableSchema schema,
       BatchBuilder batch,
       IngestOptions options,
       Notices notices,
-      Function<List<Object>, Optional<List<@Nullable Object>>> storedRows) {
+      StoredRows storedRows) {
     this.table = table;
     this.schema = schema;
     this.mapping = new FieldMapping(table, schema, options, notices);
@@ -140,8 +144,8 @@ final class RowAssembler {
             : action == Action.UPDATE || needsStored ? Operation.UPDATE : Operation.UPSERT;
     if (hasBefore && selectOldKey(record)) {
       if (needsStored
-          && stored(change, keyNodes, origin.spellings()).isEmpty()
-          && stored(change, nodes, origin.spellings()).isEmpty()) {
+          && !isStored(keyOf(change, keyNodes, origin.spellings()))
+          && !isStored(keyOf(change, nodes, origin.spellings()))) {
         throw notStored();
       }
       int row = batch.rowCount();
@@ -152,14 +156,40 @@ final class RowAssembler {
       batch.accept(Operation.UPSERT);
       return 2;
     }
-    int row = batch.rowCount();
-    batch.write(row, change, nodes, origin.spellings());
-    if (change.followsItsDelete() && lastDelete == change.number() - 1 && row > 0) {
-      batch.changeLastOperation(Operation.MOVE_FROM);
-      operation = Operation.UPSERT;
+    if (change.followsItsDelete() && lastDelete == change.number() - 1 && batch.rowCount() > 0) {
+      return moveDeletedRow(change, origin.spellings());
     }
+    batch.write(batch.rowCount(), change, nodes, origin.spellings());
     batch.accept(operation);
     return 1;
+  }
+
+  /**
+   * Turns the last row, a delete, and this insert into a move, which keeps what the insert lacks.
+   */
+  private int moveDeletedRow(Change change, Spellings spellings) {
+    List<Object> newKey = keyOf(change, nodes, spellings);
+    List<Object> oldKey = keyAt(batch.rowCount() - 1);
+    if (oldKey.isEmpty()) {
+      throw lostValue();
+    }
+    batch.retract();
+    if (!isStored(oldKey)) {
+      // In a replay the row has moved already.
+      if (!isStored(newKey)) {
+        throw lostValue();
+      }
+      batch.write(batch.rowCount(), change, nodes, spellings);
+      batch.accept(Operation.UPDATE);
+      return 1;
+    }
+    Map<Integer, Object> old = new HashMap<>();
+    IntStream.range(0, keyColumns.length).forEach(i -> old.put(keyColumns[i], oldKey.get(i)));
+    batch.write(batch.rowCount(), old);
+    batch.write(batch.rowCount() + 1, change, nodes, spellings);
+    batch.accept(Operation.MOVE_FROM);
+    batch.accept(Operation.UPSERT);
+    return 2;
   }
 
   private void selectKey(Change change) {
@@ -220,7 +250,10 @@ final class RowAssembler {
       return;
     }
     List<@Nullable Object> stored =
-        stored(change, keyNodes, spellings).orElseThrow(this::notStored);
+        Optional.of(keyOf(change, keyNodes, spellings))
+            .filter(key -> !key.isEmpty())
+            .flatMap(storedRows::find)
+            .orElseThrow(this::notStored);
     inside.forEach(
         (column, edits) -> {
           try {
@@ -235,15 +268,32 @@ final class RowAssembler {
         });
   }
 
-  /** The stored row with the key that the nodes give. */
-  private Optional<List<@Nullable Object>> stored(Change change, int[] row, Spellings spellings) {
+  /** The key that the nodes give. It fails if any of them does not fit its column. */
+  private List<Object> keyOf(Change change, int[] row, Spellings spellings) {
     batch.write(batch.rowCount(), change, row, spellings);
+    List<Object> key = keyAt(batch.rowCount());
+    batch.rewind();
+    return key;
+  }
+
+  /** Empty if a part of it is null. */
+  private List<Object> keyAt(int row) {
     List<Object> key = new ArrayList<>();
     for (int column : keyColumns) {
-      Optional.ofNullable(batch.value(column, batch.rowCount())).ifPresent(key::add);
+      Optional.ofNullable(batch.value(column, row)).ifPresent(key::add);
     }
-    batch.rewind();
-    return key.size() < keyColumns.length ? Optional.empty() : storedRows.apply(key);
+    return key.size() < keyColumns.length ? List.of() : key;
+  }
+
+  private boolean isStored(List<Object> key) {
+    return !key.isEmpty() && storedRows.contains(key);
+  }
+
+  private RecordException lostValue() {
+    return new RecordException(
+        ErrorCode.VALUE_UNAVAILABLE,
+        "The log has lost an unchanged value of a row whose key changed, and %s never had the old row: load a snapshot of it",
+        table);
   }
 
   private RecordException notStored() {

@@ -37,6 +37,11 @@ final class RowPlaces {
     count = 0;
   }
 
+  /** Forgets the places of rows that were taken back. */
+  void keepFirst(int rows) {
+    count = Math.min(count, rows);
+  }
+
   int textBytes() {
     return size;
   }

@@ -7,55 +7,66 @@ import dev.tarn.core.table.TableName;
 import dev.tarn.ingest.changelog.Action;
 import dev.tarn.ingest.changelog.Change;
 import dev.tarn.ingest.changelog.ChangeLog;
-import dev.tarn.ingest.option.IngestOptions;
-import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.record.RecordException;
 import dev.tarn.ingest.source.ReadContext;
 import dev.tarn.ingest.source.Segment;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one segment's changes, and keeps each table's position in step with its rows. */
 final class SegmentLoad implements Pass.Handler {
+  /** Long enough for a writer in another process, which polls for the lock, to take its turn. */
+  private static final Duration PAUSE = Duration.ofMillis(5);
+
   private final Segment segment;
-  private final IngestOptions options;
+  private final Run run;
   private final Routing routing;
   private final RecordRules rules;
   private final Sinks sinks;
-  private final RecordErrors errors;
+  private final EarlierErrors earlierErrors;
   private final Positions positions;
+  private final boolean atomic;
+  private final boolean rereadsErrors;
   private @Nullable Pass pass;
+  private boolean betweenRecords = true;
   private long skipped;
 
   SegmentLoad(
       Segment segment,
-      IngestOptions options,
+      Run run,
       Routing routing,
       RecordRules rules,
       Sinks sinks,
-      RecordErrors errors) {
+      EarlierErrors earlierErrors) {
     this.segment = segment;
-    this.options = options;
+    this.run = run;
     this.routing = routing;
     this.rules = rules;
     this.sinks = sinks;
-    this.errors = errors;
-    this.positions = new Positions(segment, (table, key) -> sinks.get(table).state(key));
+    this.earlierErrors = earlierErrors;
+    this.atomic = segment.isAtomic();
+    this.rereadsErrors = !atomic && earlierErrors.mayRecur(segment);
+    this.positions = new Positions(segment, (table, key) -> sinks.get(table).state().get(key));
   }
 
   /** Returns whether any of the segment was skipped because its table has it. */
-  boolean run(ChangeLog log, List<String> columns, Notices notices, Meter meter)
-      throws IOException {
+  boolean run(ChangeLog log, List<String> columns) throws IOException {
+    sinks.beforeWaiting(this::letGo);
+    if (segment.replacesLog()) {
+      earlierErrors.forgetAll(segment);
+    }
     TableName literal = routing.literal();
     String start = positions.start(literal != null && sinks.exists(literal) ? literal : null);
-    ReadContext context = new ReadContext(columns, notices, sinks::commit);
-    try (Pass opened = new Pass(segment, start, context, options, log)) {
+    ReadContext context = new ReadContext(columns, run.notices(), this::commitWhileIdle);
+    try (Pass opened = new Pass(segment, start, context, run.options(), log)) {
       pass = opened;
       try {
-        opened.run(this, meter::proceed);
+        opened.run(this, run.meter()::proceed);
         sinks.flushIfStopping();
         markPositions(opened.offset(), opened.line());
         segment.loaded(opened.offset(), opened.line());
@@ -63,7 +74,9 @@ final class SegmentLoad implements Pass.Handler {
         throw stopAt(stop);
       }
     } catch (InterruptedIOException stoppedWhileWaiting) {
-      meter.stop();
+      run.meter().stop();
+    } finally {
+      sinks.beforeWaiting(() -> {});
     }
     return start != null || skipped > 0;
   }
@@ -71,27 +84,25 @@ final class SegmentLoad implements Pass.Handler {
   @Override
   public void change(Change change) {
     Pass current = requireNonNull(pass);
-    if (current.part() == 0 && !change.followsItsDelete() && sinks.isCommitDue()) {
-      sinks.flushIfStopping();
-      markPositions(current.offset(), current.line());
-      sinks.commit();
+    betweenRecords = current.part() == 0 && !change.followsItsDelete();
+    if (betweenRecords && !atomic && sinks.isCommitDue()) {
+      commit();
+      if (run.options().follow()) {
+        sinks.release();
+        LockSupport.parkNanos(PAUSE.toNanos());
+      }
     }
-    if (!routing.includes(change)) {
+    if (!rules.includes(change)) {
       return;
     }
     TableName table = null;
     try {
       table = routing.tableOf(change);
-      if (change.action() == Action.TRUNCATE && options.create() && !sinks.exists(table)) {
-        return;
-      }
-      TableSink sink = sinks.get(table);
-      if (current.offset() < positions.heldUpTo(table)) {
-        skipped++;
-      } else if (rules.admit(change)) {
-        sink.add(change, current);
-      } else {
-        errors.discard();
+      boolean needsNoTable =
+          change.action() == Action.DEFINE
+              || (change.action() == Action.TRUNCATE && run.options().create());
+      if (!needsNoTable || sinks.exists(table)) {
+        apply(change, table, current);
       }
     } catch (RecordException e) {
       fail(table, e);
@@ -103,26 +114,81 @@ final class SegmentLoad implements Pass.Handler {
     fail(routing.literal(), failure);
   }
 
+  private void apply(Change change, TableName table, Pass current) {
+    TableSink sink = sinks.get(table);
+    if (current.offset() < positions.heldUpTo(table) || !positions.admits(sink)) {
+      skipped++;
+      return;
+    }
+    if (rereadsErrors) {
+      forgetEarlierErrors(sink, current);
+    }
+    if (!rules.admit(change)) {
+      run.meter().tally().countDiscarded(1);
+    } else if (change.action() != Action.DEFINE) {
+      sink.add(change, current);
+    }
+  }
+
+  /** The old position goes first: after a crash it would pass records that no error keeps. */
+  private void forgetEarlierErrors(TableSink sink, Pass current) {
+    if (earlierErrors.isFirstVisit(sink.name(), segment)) {
+      segment.positionKey().ifPresent(key -> sink.setState(key, ""));
+      sink.commit();
+      sinks.await();
+    }
+    earlierErrors.forget(sink.name(), current);
+  }
+
   private void fail(@Nullable TableName table, RecordException failure) {
     Pass current = requireNonNull(pass);
-    if ((table != null && sinks.exists(table)) || current.offset() >= positions.furthest()) {
+    boolean exists = table != null && sinks.exists(table);
+    if (exists
+        ? positions.admits(sinks.get(requireNonNull(table)))
+        : current.offset() >= positions.furthest()) {
       // An earlier row may be the first that fails.
       sinks.flushIfStopping();
-      errors.add(table, current.place(), failure.code(), failure.getMessage());
+      run.errors().add(table, current.place(), failure.code(), failure.getMessage());
     }
   }
 
   private TarnException stopAt(RecordErrors.Stop stop) {
     RecordPlace place = stop.place;
-    markPositions(place.offset(), place.line());
-    sinks.commit();
-    sinks.await();
+    if (!atomic) {
+      markPositions(place.offset(), place.line());
+      sinks.commit();
+      sinks.await();
+    }
     return new TarnException(
         stop.code,
-        "%s, line %d: %s. The records before it are stored, and none after it",
+        "%s, line %d: %s. %s",
         segment.name(),
         place.line(),
-        stop.getMessage());
+        stop.getMessage(),
+        atomic
+            ? "None of these records is stored"
+            : "The records before it are stored, and none after it");
+  }
+
+  private void commit() {
+    sinks.flushIfStopping();
+    if (pass != null) {
+      markPositions(pass.offset(), pass.line());
+    }
+    sinks.commit();
+  }
+
+  private void letGo() {
+    if (betweenRecords && !atomic) {
+      commit();
+      sinks.release();
+    }
+  }
+
+  /** Only a stream keeps its reader waiting, and a stream has no position. */
+  private void commitWhileIdle() {
+    sinks.commit();
+    sinks.release();
   }
 
   private void markPositions(long offset, long line) {
@@ -131,8 +197,7 @@ final class SegmentLoad implements Pass.Handler {
       return;
     }
     try {
-      String position = segment.position(offset, line);
-      behind.forEach(table -> sinks.get(table).setState(segment.positionKey().get(), position));
+      sinks.setState(behind, segment.positionKey().get(), segment.position(offset, line));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,10 +2,9 @@ package dev.tarn.ingest.destination;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tarn.core.store.Store;
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.TableName;
-import dev.tarn.ingest.option.IngestOptions;
-import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.record.RecordException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -14,33 +13,31 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The tables that a run writes to, each opened when it is first needed. */
+/**
+ * The tables that a run writes to. Each one's writer is taken when it is first needed, and kept
+ * until {@link #release}.
+ */
 final class Sinks implements AutoCloseable {
   private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(2);
+  private static final int RECORDS_PER_CLOCK_READ = 64;
 
-  private final Store store;
-  private final IngestOptions options;
-  private final Notices notices;
-  private final RecordErrors errors;
+  private final Run run;
   private final Routing routing;
   private final WriteQueue queue;
-  private final boolean stopping;
   private final Map<TableName, TableSink> open = new LinkedHashMap<>();
   private final Map<TableName, RecordException> refused = new HashMap<>();
+  private Runnable beforeWaiting = () -> {};
   private @Nullable TableSink last;
   private long lastCommitAt = System.nanoTime();
+  private int asked;
 
-  Sinks(Store store, IngestOptions options, Notices notices, RecordErrors errors, Routing routing) {
-    this.store = store;
-    this.options = options;
-    this.notices = notices;
-    this.errors = errors;
+  Sinks(Run run, Routing routing) {
+    this.run = run;
     this.routing = routing;
-    this.queue = new WriteQueue(options.workerThreads());
-    this.stopping = options.onRecordError() == IngestOptions.OnRecordError.STOP;
+    this.queue = new WriteQueue(run.options().workerThreads());
   }
 
-  /** Fails with a {@link RecordException} if the table takes no rows. */
+  /** Holds the table. Fails with a {@link RecordException} if it takes no rows. */
   TableSink get(TableName name) {
     if (last != null && last.name().equals(name)) {
       return last;
@@ -49,14 +46,18 @@ final class Sinks implements AutoCloseable {
     if (!exists(name)) {
       throw requireNonNull(refused.get(name));
     }
-    last = requireNonNull(open.get(name));
-    return last;
+    TableSink sink = requireNonNull(open.get(name));
+    if (!sink.isHeld()) {
+      hold(sink);
+    }
+    last = sink;
+    return sink;
   }
 
   boolean exists(TableName name) {
     if (!open.containsKey(name) && !refused.containsKey(name)) {
       try {
-        open.put(name, new TableSink(Targets.find(store, name), options, notices, queue, errors));
+        open.put(name, new TableSink(name, run.targets().find(name), run, queue));
       } catch (RecordException e) {
         refused.put(name, e);
       }
@@ -69,30 +70,55 @@ final class Sinks implements AutoCloseable {
     refused.clear();
   }
 
+  /** Names what lets go of the other tables when one is busy, so that two runs cannot deadlock. */
+  void beforeWaiting(Runnable letGo) {
+    beforeWaiting = letGo;
+  }
+
+  /** Sets an entry of each table that is held. The others have had no rows since their commit. */
+  void setState(List<TableName> tables, String key, String value) {
+    for (TableName name : tables) {
+      TableSink sink = open.get(name);
+      if (sink != null && sink.isHeld()) {
+        sink.setState(key, value);
+      }
+    }
+  }
+
   /** Under the stop policy only one table has unwritten rows, so that failures come in order. */
   void flushIfStopping() {
-    if (stopping && last != null) {
+    if (run.stopsAtErrors() && last != null) {
       last.flush();
     }
   }
 
   boolean isCommitDue() {
-    return System.nanoTime() - lastCommitAt > COMMIT_INTERVAL.toNanos();
+    return ++asked % RECORDS_PER_CLOCK_READ == 0
+        && System.nanoTime() - lastCommitAt > COMMIT_INTERVAL.toNanos();
   }
 
   /** Starts to commit every table. Their positions must be those of their rows. */
   void commit() {
     for (TableSink sink : open.values()) {
-      routing.state(sink.name()).forEach(sink::setState);
-      sink.commit();
+      if (sink.isHeld()) {
+        routing.state(sink.name()).forEach(sink::setState);
+        sink.commit();
+      }
     }
-    errors.flush();
+    run.errors().flush();
     lastCommitAt = System.nanoTime();
   }
 
   void await() {
     queue.await();
-    errors.flush();
+    run.errors().flush();
+  }
+
+  /** Lets other writers in, and gives up what has not been committed. */
+  void release() {
+    last = null;
+    open.values().forEach(TableSink::release);
+    queue.await();
   }
 
   List<TableTotals> totals() {
@@ -104,5 +130,26 @@ final class Sinks implements AutoCloseable {
   public void close() {
     queue.close();
     open.values().forEach(TableSink::close);
+  }
+
+  /** A run that follows its source waits for as long as another writer needs. */
+  private void hold(TableSink sink) {
+    if (open.values().stream().noneMatch(TableSink::isHeld)) {
+      lastCommitAt = System.nanoTime();
+    }
+    while (true) {
+      try {
+        sink.hold();
+        return;
+      } catch (TarnException e) {
+        if (e.code() != ErrorCode.TABLE_LOCKED
+            || !run.options().follow()
+            || run.meter().isStopped()) {
+          throw e;
+        }
+        run.notices().report("Waiting for another writer of " + sink.name() + ".");
+        beforeWaiting.run();
+      }
+    }
   }
 }

@@ -45,7 +45,7 @@ final class Survey {
           new Pass.Handler() {
             @Override
             public void change(Change change) {
-              if (routing.includes(change)) {
+              if (rules.includes(change)) {
                 add(change, pass, positions);
               }
             }

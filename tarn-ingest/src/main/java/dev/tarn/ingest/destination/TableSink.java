@@ -1,92 +1,107 @@
 package dev.tarn.ingest.destination;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Commit;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.store.TableWriter.OnRejection;
 import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.core.table.Alteration;
+import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
-import dev.tarn.core.table.TableSchema;
 import dev.tarn.ingest.changelog.Action;
 import dev.tarn.ingest.changelog.Change;
 import dev.tarn.ingest.changelog.SourceTable;
-import dev.tarn.ingest.option.ChangeLogFormat;
-import dev.tarn.ingest.option.IngestOptions;
-import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.record.RecordException;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Holds one table's writer for a run, and feeds it batches. */
-final class TableSink implements AutoCloseable {
-  private static final int MAX_BATCH_BYTES = 16 << 20;
-
+/** Feeds one table batches, for as long as it holds the table's writer. */
+final class TableSink implements RowAssembler.StoredRows, AutoCloseable {
+  private final TableName name;
   private final Table table;
-  private final TableWriter writer;
-  private final IngestOptions options;
-  private final Notices notices;
+  private final Run run;
   private final WriteQueue queue;
-  private final RecordErrors errors;
-  private final Map<String, String> state;
-  private final Map<String, String> uncommittedState = new HashMap<>();
-  private final Queue<RowPlaces> sparePlaces = new ConcurrentLinkedQueue<>();
+  private final TableState state;
   private final Set<SourceTable> sources = new LinkedHashSet<>();
-  private final AtomicLong written = new AtomicLong();
-  private final AtomicLong deleted = new AtomicLong();
-  private BatchBuilder batch;
-  private RowAssembler rows;
-  private RowPlaces places = new RowPlaces();
+  private TableDefinition definition;
+  private BatchSource batches;
   private @Nullable SourceTable lastSource;
-  private long truncates;
+  private boolean held;
   private boolean uncommitted;
 
-  TableSink(
-      Table table, IngestOptions options, Notices notices, WriteQueue queue, RecordErrors errors) {
+  // The queue's tasks for this table take turns with these.
+  private volatile @Nullable TableWriter writer;
+  private volatile TableTotals pending;
+  private volatile TableTotals totals;
+
+  TableSink(TableName name, Table table, Run run, WriteQueue queue) {
+    this.name = name;
     this.table = table;
-    this.options = options;
-    this.notices = notices;
+    this.run = run;
     this.queue = queue;
-    this.errors = errors;
-    this.writer = table.writer();
-    // Read only now, when no other run can move the table's positions.
-    this.state = new HashMap<>(Targets.state(table));
-    this.batch = new BatchBuilder(name(), schema(), options, notices);
-    this.rows = new RowAssembler(name(), schema(), batch, options, notices, this::storedRow);
+    this.state = new TableState(name);
+    this.pending = TableTotals.none(name);
+    this.totals = pending;
+    this.definition = table.definition();
+    this.batches = new BatchSource(name, definition, run.options(), run.notices(), this);
   }
 
   TableName name() {
-    return table.name();
+    return name;
   }
 
-  TableSchema schema() {
-    return writer.definition().schema();
+  TableDefinition definition() {
+    return definition;
   }
 
-  @Nullable String state(String key) {
-    return state.get(key);
+  boolean isHeld() {
+    return held;
+  }
+
+  /** Becomes the table's writer, and catches up with what others did to it meanwhile. */
+  void hold() {
+    if (run.targets().table(name).filter(now -> now.id().equals(table.id())).isEmpty()) {
+      throw new TarnException(
+          ErrorCode.TABLE_NOT_FOUND,
+          "%s was dropped while this run was feeding it: run again to fill it from the start",
+          name);
+    }
+    writer = run.options().client().writerOf(table);
+    held = true;
+    pending = TableTotals.none(name);
+    // Read only now, when no other run can move the table's positions.
+    state.reload(Targets.state(table));
+    followDefinition();
+  }
+
+  /** Starts to close the writer, after any commit that is under way. */
+  void release() {
+    if (held) {
+      held = false;
+      uncommitted = false;
+      batches.reset();
+      queue.submit(name, this::closeWriter, () -> {});
+    }
+  }
+
+  TableState state() {
+    return state;
   }
 
   /** Sets an entry that the next commit stores. */
   void setState(String key, String value) {
-    if (!value.equals(state.put(key, value))) {
-      uncommittedState.put(key, value);
-    }
+    state.set(key, value);
   }
 
   void add(Change change, Pass pass) {
@@ -95,85 +110,117 @@ final class TableSink implements AutoCloseable {
       return;
     }
     noteSource(change.table());
-    boolean full = batch.rowCount() >= options.batchRows() || places.textBytes() >= MAX_BATCH_BYTES;
-    if (full && !change.followsItsDelete()) {
+    if (batches.isFullFor(change)) {
       flush();
     }
-    for (int added = rows.add(change, pass.origin()); added > 0; added--) {
-      places.add(pass);
-    }
+    batches.add(change, pass);
   }
 
   /** Starts to write the rows so far. Under the stop policy, it also waits for the verdict. */
   void flush() {
-    if (batch.rowCount() == 0) {
+    if (batches.isEmpty()) {
       return;
     }
-    ChangeBatch changes = batch.take();
-    RowPlaces origins = places;
-    places = Objects.requireNonNullElseGet(sparePlaces.poll(), RowPlaces::new);
+    BatchSource.Filled filled = batches.take();
     uncommitted = true;
-    Runnable release =
-        () -> {
-          changes.close();
-          origins.clear();
-          sparePlaces.add(origins);
-        };
-    if (options.onRecordError() != IngestOptions.OnRecordError.STOP) {
-      queue.submit(name(), () -> write(changes, origins, OnRejection.SKIP), release);
+    if (!run.stopsAtErrors()) {
+      queue.submit(name, () -> write(filled, OnRejection.SKIP), filled::close);
       return;
     }
-    try {
+    try (filled) {
       queue.await();
-      write(changes, origins, OnRejection.STOP);
-    } finally {
-      release.run();
+      write(filled, OnRejection.STOP);
     }
   }
 
   /** Starts a commit of all that was added, if there is anything. */
   void commit() {
     flush();
-    if (uncommitted || !uncommittedState.isEmpty()) {
-      Commit commit = new Commit("ingest", Map.copyOf(uncommittedState));
-      uncommittedState.clear();
+    if (uncommitted || state.hasChanged()) {
+      Commit commit = new Commit("ingest", state.take());
       uncommitted = false;
-      queue.submit(
-          name(),
-          () -> {
-            errors.flush();
-            writer.commit(commit);
-          },
-          () -> {});
+      queue.submit(name, () -> finish(commit), () -> {});
     }
   }
 
   /** There must be nothing uncommitted. */
   void alter(List<Alteration> alterations) {
-    alterations.forEach(writer::alter);
-    batch.close();
-    batch = new BatchBuilder(name(), schema(), options, notices);
-    rows = new RowAssembler(name(), schema(), batch, options, notices, this::storedRow);
+    alterations.forEach(writer()::alter);
+    followDefinition();
   }
 
+  /** The writer, for the calling thread, with all that was added written to it. */
+  TableWriter idleWriter() {
+    flush();
+    queue.await();
+    return writer();
+  }
+
+  /** Counts what was done with the {@linkplain #idleWriter writer} itself. */
+  void count(long written, long deleted, long truncates) {
+    uncommitted = true;
+    pending = pending.plus(written, deleted, truncates);
+  }
+
+  /** What is committed. */
   TableTotals totals() {
-    return new TableTotals(name(), written.get(), deleted.get(), truncates);
+    return totals;
+  }
+
+  @Override
+  public Optional<List<@Nullable Object>> find(List<Object> key) {
+    return idleWriter().find(key);
+  }
+
+  @Override
+  public boolean contains(List<Object> key) {
+    return find(key).isPresent();
   }
 
   @Override
   public void close() {
-    batch.close();
-    writer.close();
+    batches.close();
+    closeWriter();
   }
 
-  private void write(ChangeBatch changes, RowPlaces origins, OnRejection onRejection) {
-    List<Rejection> rejections = writer.write(changes, onRejection);
+  private TableWriter writer() {
+    return requireNonNull(writer);
+  }
+
+  private void closeWriter() {
+    try (TableWriter open = writer) {
+      writer = null;
+    }
+  }
+
+  private void followDefinition() {
+    if (!writer().definition().equals(definition)) {
+      definition = writer().definition();
+      batches.close();
+      batches = new BatchSource(name, definition, run.options(), run.notices(), this);
+    }
+  }
+
+  private void finish(Commit commit) {
+    run.errors().flush();
+    writer().commit(commit);
+    totals = totals.plus(pending.written(), pending.deleted(), pending.truncates());
+    run.meter().tally().committed(pending.changes());
+    pending = TableTotals.none(name);
+  }
+
+  private void write(BatchSource.Filled filled, OnRejection onRejection) {
+    ChangeBatch changes = filled.changes();
+    List<Rejection> rejections = writer().write(changes, onRejection);
     int end =
         onRejection == OnRejection.STOP && !rejections.isEmpty()
             ? rejections.get(0).row()
             : changes.rowCount();
     BitSet rejected = new BitSet();
-    rejections.forEach(rejection -> rejected.set(rejection.row()));
+    for (Rejection rejection : rejections) {
+      boolean move = changes.operation(rejection.row()) == Operation.MOVE_FROM;
+      rejected.set(rejection.row(), rejection.row() + (move ? 2 : 1));
+    }
     int deletes = 0;
     int writes = 0;
     for (int row = rejected.nextClearBit(0); row < end; row = rejected.nextClearBit(row + 1)) {
@@ -181,28 +228,14 @@ final class TableSink implements AutoCloseable {
       writes += operation.usesOnlyKey() ? 0 : 1;
       deletes += operation.usesOnlyKey() && operation != Operation.MOVE_FROM ? 1 : 0;
     }
-    written.addAndGet(writes);
-    deleted.addAndGet(deletes);
+    pending = pending.plus(writes, deletes, 0);
     for (Rejection rejection : rejections) {
-      // Both rows of a move may be rejected, and the second is the one with the values.
-      if (changes.operation(rejection.row()) != Operation.MOVE_FROM
-          || !rejected.get(rejection.row() + 1)) {
-        report(rejection, origins.place(rejection.row()));
-      }
-    }
-  }
-
-  private void report(Rejection rejection, RecordPlace place) {
-    if (rejection.code() == ErrorCode.KEY_NOT_FOUND
-        && place.origin().changeLog() != ChangeLogFormat.NONE) {
-      errors.add(
-          name(),
-          place,
-          rejection.code(),
-          rejection.message()
-              + ". The log gives only part of this row, so the rest is lost: load a snapshot of it");
-    } else {
-      errors.add(name(), place, rejection.code(), rejection.message());
+      run.errors()
+          .add(
+              name,
+              filled.places().place(rejection.row()),
+              rejection.code(),
+              RowDecoder.reason(rejection, run.options()));
     }
   }
 
@@ -212,13 +245,18 @@ final class TableSink implements AutoCloseable {
           ErrorCode.UNSUPPORTED_OPERATION,
           "The log empties %s, but %s also has rows of %s: pick one source table with --include, or leave out --table",
           source,
-          name(),
+          name,
           sources.stream().filter(other -> !other.equals(source)).findFirst().orElseThrow());
     }
     flush();
     uncommitted = true;
-    truncates++;
-    queue.submit(name(), writer::truncate, () -> {});
+    queue.submit(
+        name,
+        () -> {
+          writer().truncate();
+          pending = pending.plus(0, 0, 1);
+        },
+        () -> {});
   }
 
   @SuppressWarnings("ReferenceEquality") // A decoder keeps the object while the name stays.
@@ -226,19 +264,14 @@ final class TableSink implements AutoCloseable {
     if (source != null && source != lastSource) {
       lastSource = source;
       if (sources.add(source) && sources.size() == 2) {
-        notices.say(
-            "Rows of "
-                + sources.stream().map(SourceTable::toString).collect(joining(" and "))
-                + " all go to "
-                + name()
-                + "; --include picks source tables.");
+        run.notices()
+            .say(
+                "Rows of "
+                    + sources.stream().map(SourceTable::toString).collect(joining(" and "))
+                    + " all go to "
+                    + name
+                    + "; --include picks source tables.");
       }
     }
-  }
-
-  private Optional<List<@Nullable Object>> storedRow(List<Object> key) {
-    flush();
-    queue.await();
-    return writer.find(key);
   }
 }

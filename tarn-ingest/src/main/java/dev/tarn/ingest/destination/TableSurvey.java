@@ -7,14 +7,17 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Alteration;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
+import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
+import dev.tarn.core.type.DataType;
 import dev.tarn.ingest.changelog.Action;
 import dev.tarn.ingest.changelog.Change;
 import dev.tarn.ingest.changelog.DocumentEdit;
 import dev.tarn.ingest.convert.ColumnSurvey;
 import dev.tarn.ingest.option.FileFormat;
 import dev.tarn.ingest.option.IngestOptions;
+import dev.tarn.ingest.option.Sign;
 import dev.tarn.ingest.record.FieldPath;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.Name;
@@ -25,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -118,19 +122,23 @@ final class TableSurvey {
         .toList();
   }
 
-  TableSchema newSchema() {
+  TableDefinition newDefinition() {
     List<String> key =
         options.primaryKey(name).orElse(loggedKey).stream().map(this::keyColumn).toList();
     List<Column> columns = new ArrayList<>();
     for (Field field : fields.values()) {
       boolean inKey = key.contains(field.name());
-      columns.add(
-          new Column(columns.size() + 1, field.name(), field.values().type(inKey), !inKey, null));
+      columns.add(new Column(columns.size() + 1, field.name(), type(field, inKey), !inKey, null));
     }
-    return new TableSchema(columns, key);
+    return TableDefinition.of(
+        new TableSchema(columns, key),
+        GuessedSigns.property(
+            fields.values().stream().filter(this::hasUnknownSign).map(Field::name).toList()));
   }
 
-  List<Alteration> alterations(TableSchema schema) {
+  List<Alteration> alterations(TableDefinition definition) {
+    TableSchema schema = definition.schema();
+    Set<String> guessed = GuessedSigns.of(definition);
     List<Alteration> alterations = new ArrayList<>();
     for (Field field : fields.values()) {
       Optional<Column> column = schema.find(field.name());
@@ -141,11 +149,26 @@ final class TableSurvey {
             .ifPresent(
                 type -> alterations.add(new Alteration.WidenColumn(column.get().name(), type)));
       } else if (!field.values().isBlank()) {
-        alterations.add(
-            new Alteration.AddColumn(field.name(), field.values().type(false), true, null));
+        alterations.add(new Alteration.AddColumn(field.name(), type(field, false), true, null));
+        if (hasUnknownSign(field) && guessed.add(Names.fold(field.name()))) {
+          // Before the column, so that a crash cannot leave it trusted.
+          alterations.add(
+              alterations.size() - 1, new Alteration.SetProperties(GuessedSigns.property(guessed)));
+        }
       }
     }
     return alterations;
+  }
+
+  private DataType type(Field field, boolean inKey) {
+    boolean unsigned =
+        field.values().mayBeUnsigned()
+            && options.sign(field.name()).equals(Optional.of(Sign.UNSIGNED));
+    return unsigned ? DataType.decimal(20, 0) : field.values().type(inKey);
+  }
+
+  private boolean hasUnknownSign(Field field) {
+    return field.values().mayBeUnsigned() && options.sign(field.name()).isEmpty();
   }
 
   private void add(Field field, Change change, int node, Origin from) {

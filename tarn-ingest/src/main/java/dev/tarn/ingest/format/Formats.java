@@ -55,6 +55,12 @@ public final class Formats {
     return new ByteInput(text);
   }
 
+  public static boolean isCompressed(Path file) throws IOException {
+    try (InputStream stream = Files.newInputStream(file)) {
+      return Streams.isCompressed(HexFormat.of().formatHex(stream.readNBytes(4)));
+    }
+  }
+
   /** A small file's whole text, whatever its encoding. */
   public static String readText(Path file) throws IOException {
     try (InputStream stream = Files.newInputStream(file)) {

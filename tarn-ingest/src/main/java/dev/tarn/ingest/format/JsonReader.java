@@ -50,6 +50,28 @@ final class JsonReader implements RecordReader {
     return true;
   }
 
+  /** Nothing inside a value has a line that ends in one brace and a next that starts with one. */
+  @Override
+  public boolean skipTo(long target) throws IOException {
+    if (!skipToValue() || openArrays > 0) {
+      return RecordReader.super.skipTo(target);
+    }
+    for (int end = input.bufferLine(); end < input.limit; end = input.bufferLine()) {
+      boolean closes = end > input.position && input.buffer[end - 1] == '}';
+      input.position = end;
+      input.skipLineBreak();
+      if (closes
+          && input.offset() >= target
+          && (input.position < input.limit || input.fill())
+          && input.buffer[input.position] == '{') {
+        offset = input.offset();
+        line = input.line;
+        return true;
+      }
+    }
+    return false;
+  }
+
   private boolean parse(InputRecord record) throws IOException {
     JsonParser parser = new JsonParser(record);
     int end;

@@ -14,6 +14,24 @@ public interface RecordReader extends Closeable {
    */
   boolean next(InputRecord record) throws IOException;
 
+  /**
+   * Moves on until {@link #offset} is that of a record at or soon after the target, or returns
+   * false at the end. Only another skip may follow.
+   */
+  default boolean skipTo(long target) throws IOException {
+    InputRecord record = new InputRecord();
+    do {
+      try {
+        if (!next(record)) {
+          return false;
+        }
+      } catch (RecordException reportedWhenLoaded) {
+        // A broken record has a place like any other.
+      }
+    } while (offset() < target);
+    return true;
+  }
+
   /** Where the current record starts; at the end, where the next one will. It only grows. */
   long offset();
 

@@ -19,6 +19,8 @@ import java.util.zip.GZIPInputStream;
 /** Undoes a stream's compression and encoding, which its first bytes give away. */
 final class Streams {
   private static final int MAGIC_LENGTH = 4;
+  private static final String GZIP = "1f8b";
+  private static final String ZSTD = "28b52ffd";
   private static final Map<String, String> BYTE_ORDER_MARKS = new LinkedHashMap<>();
 
   static {
@@ -35,9 +37,9 @@ final class Streams {
   static InputStream decoded(InputStream raw, Optional<Charset> encoding) throws IOException {
     PushbackInputStream stream = new PushbackInputStream(raw, MAGIC_LENGTH);
     String magic = magic(stream);
-    if (magic.startsWith("1f8b")) {
+    if (magic.startsWith(GZIP)) {
       stream = new PushbackInputStream(new GZIPInputStream(stream, 64 << 10), MAGIC_LENGTH);
-    } else if (magic.equals("28b52ffd")) {
+    } else if (magic.equals(ZSTD)) {
       stream = new PushbackInputStream(new ZstdInputStream(stream), MAGIC_LENGTH);
     }
     magic = magic(stream);
@@ -56,6 +58,10 @@ final class Streams {
       }
     }
     return charset.equals(StandardCharsets.UTF_8) ? stream : new Utf8Stream(stream, charset);
+  }
+
+  static boolean isCompressed(String magic) {
+    return magic.startsWith(GZIP) || magic.equals(ZSTD);
   }
 
   private static String magic(PushbackInputStream stream) throws IOException {

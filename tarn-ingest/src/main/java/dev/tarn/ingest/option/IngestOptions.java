@@ -1,8 +1,8 @@
 package dev.tarn.ingest.option;
 
-import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.ClientSettings;
 import dev.tarn.core.table.Names;
+import dev.tarn.core.table.Storage;
 import dev.tarn.core.table.TableName;
 import dev.tarn.ingest.record.FieldPath;
 import java.time.Duration;
@@ -19,6 +19,8 @@ import java.util.stream.Stream;
  * @param primaryKeys by folded table name; the empty name stands for every table
  * @param mappings by column name, the field that fills it
  * @param timeUnits by folded column name; the empty name stands for every column
+ * @param signs likewise
+ * @param givenBatchRows 0 if the table's store decides
  */
 public record IngestOptions(
     Optional<String> table,
@@ -41,9 +43,9 @@ public record IngestOptions(
     DecimalMode decimalMode,
     Map<String, EpochUnit> timeUnits,
     ReadOptions read,
-    int batchRows,
-    int workerThreads,
-    Duration adminTimeout) {
+    Map<String, Sign> signs,
+    int givenBatchRows,
+    ClientSettings client) {
 
   private static final int DEFAULT_BATCH_ROWS = 32_768;
 
@@ -82,8 +84,7 @@ public record IngestOptions(
   }
 
   public static IngestOptions from(OptionValues values) {
-    checkKuduOptions(values);
-    int threads = values.number(Option.MAX_WORKER_THREADS, 0, 0);
+
     return new IngestOptions(
         values.text(Option.TABLE),
         values.isOn(Option.CREATE),
@@ -108,9 +109,27 @@ public record IngestOptions(
         values.byName(
             Option.TIME_UNIT, unit -> OptionValues.choice(Option.TIME_UNIT, unit, EpochUnit.class)),
         ReadOptions.from(values),
-        values.number(Option.MUTATION_BUFFER_SPACE, 1, DEFAULT_BATCH_ROWS),
-        threads == 0 ? 2 * Runtime.getRuntime().availableProcessors() : threads,
-        Duration.ofMillis(values.number(Option.ADMIN_OPERATION_TIMEOUT, 0, 30_000)));
+        values.byName(Option.BIGINT, sign -> OptionValues.choice(Option.BIGINT, sign, Sign.class)),
+        values.number(Option.MUTATION_BUFFER_SPACE, 1, 0),
+        client(values));
+  }
+
+  public int batchRows(Storage storage) {
+    return givenBatchRows > 0 || storage == Storage.KUDU ? client.bufferRows() : DEFAULT_BATCH_ROWS;
+  }
+
+  public int workerThreads() {
+    return client.workerThreads() == 0
+        ? 2 * Runtime.getRuntime().availableProcessors()
+        : client.workerThreads();
+  }
+
+  public Duration adminTimeout() {
+    return client.adminTimeout();
+  }
+
+  public Optional<Sign> sign(String column) {
+    return Optional.ofNullable(signs.getOrDefault(Names.fold(column), signs.get("")));
   }
 
   public Optional<List<String>> primaryKey(TableName name) {
@@ -124,21 +143,19 @@ public record IngestOptions(
     return Optional.ofNullable(timeUnits.getOrDefault(Names.fold(column), timeUnits.get("")));
   }
 
-  private static void checkKuduOptions(OptionValues values) {
-    values.number(Option.OPERATION_TIMEOUT, 0, 0);
-    values
-        .text(Option.EXTERNAL_CONSISTENCY)
-        .ifPresent(
-            mode ->
-                OptionValues.choice(Option.EXTERNAL_CONSISTENCY, mode, ExternalConsistency.class));
-    Optional<String> masters = values.text(Option.KUDU_MASTERS);
-    if (masters.isPresent()) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED,
-          "This release cannot write to the Kudu cluster at %s: leave out --kudu-masters to write"
-              + " to the warehouse",
-          masters.get());
-    }
+  private static ClientSettings client(OptionValues values) {
+    return new ClientSettings(
+        values
+            .text(Option.KUDU_MASTERS)
+            .map(masters -> OptionValues.names(Option.KUDU_MASTERS, masters))
+            .orElse(List.of()),
+        values
+            .choice(Option.EXTERNAL_CONSISTENCY, ExternalConsistency.class)
+            .equals(Optional.of(ExternalConsistency.COMMIT_WAIT)),
+        values.number(Option.MUTATION_BUFFER_SPACE, 1, 1000),
+        values.number(Option.MAX_WORKER_THREADS, 0, 0),
+        Duration.ofMillis(values.number(Option.OPERATION_TIMEOUT, 0, 10_000)),
+        Duration.ofMillis(values.number(Option.ADMIN_OPERATION_TIMEOUT, 0, 30_000)));
   }
 
   private static Map<String, FieldPath> mappings(OptionValues values) {

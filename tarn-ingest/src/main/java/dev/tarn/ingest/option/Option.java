@@ -30,18 +30,21 @@ public enum Option {
   TIME_UNIT(
       "[COLUMN=]UNIT",
       "What a whole number counts in a time column: seconds, millis, micros or nanos. Repeatable."),
+  BIGINT(
+      "[COLUMN=]SIGN",
+      "Debezium from MySQL: whether a BIGINT is signed or unsigned there. Repeatable."),
   ENCODING("CHARSET", "The text's encoding. Default: UTF-8, UTF-16 or Windows-1252, by content."),
   SEPARATOR("CHARACTER", "CSV: the separator, or tab. Default: by content."),
   HEADER_LINE("LINE", "CSV: the line that names the columns. Default: by content."),
   COLUMNS("NAMES", "CSV: the column names of a file that has no header."),
   DECIMAL_SEPARATOR("MARK", "point or comma. Default: by content."),
   DATE_ORDER("ORDER", "day-first or month-first, for dates like 03/04/2026. Default: by content."),
-  MUTATION_BUFFER_SPACE("RECORDS", "Records in each write. Default: 32768."),
+  MUTATION_BUFFER_SPACE("RECORDS", "Records in each write. Default: 32768, and 1000 for Kudu."),
   MAX_WORKER_THREADS("THREADS", "Tables written at once. Default: 0, for twice the cores."),
   OPERATION_TIMEOUT("MILLISECONDS", "Kudu: how long a write may take. Default: 10000."),
   ADMIN_OPERATION_TIMEOUT("MILLISECONDS", "How long reaching a server may take. Default: 30000."),
   EXTERNAL_CONSISTENCY("MODE", "Kudu: client-propagated (default) or commit-wait."),
-  KUDU_MASTERS("ADDRESSES", "Kudu: the cluster to write to. This release refuses it.");
+  KUDU_MASTERS("ADDRESSES", "Kudu: write to this cluster's tables, as host:port,host:port.");
 
   private final String label;
   private final String description;

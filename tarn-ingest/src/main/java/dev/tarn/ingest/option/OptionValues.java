@@ -31,6 +31,10 @@ public final class OptionValues {
     return merged;
   }
 
+  public Map<Option, List<String>> asMap() {
+    return new EnumMap<>(values);
+  }
+
   public List<String> all(Option option) {
     return values.getOrDefault(option, List.of());
   }

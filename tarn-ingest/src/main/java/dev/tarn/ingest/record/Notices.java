@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** What a run tells its user besides errors. For the reading thread only. */
+/** What a run tells its user besides errors. Safe for many threads. */
 public final class Notices {
   private static final int MAX_NOTICES = 100;
 
@@ -24,23 +24,27 @@ public final class Notices {
   }
 
   /** Says something now, unless it has been said. */
-  public void say(String notice) {
+  public synchronized void say(String notice) {
     if (said.size() < MAX_NOTICES && said.add(notice)) {
       listener.accept(notice);
     }
   }
 
   /** Says something now, however often it has been said. */
-  public void report(String event) {
+  public synchronized void report(String event) {
     listener.accept(event);
   }
 
   /** Counts something for the run's summary. */
   public void count(String warning) {
-    counted.merge(warning, 1L, Long::sum);
+    count(warning, 1);
   }
 
-  public Map<String, Long> counts() {
+  public synchronized void count(String warning, long times) {
+    counted.merge(warning, times, Long::sum);
+  }
+
+  public synchronized Map<String, Long> counts() {
     return new LinkedHashMap<>(counted);
   }
 }

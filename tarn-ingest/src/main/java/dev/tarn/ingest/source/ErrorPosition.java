@@ -12,7 +12,7 @@ import java.util.List;
 public record ErrorPosition(FileFormat format, ChangeLogFormat changeLog, int part, String place) {
   public static final int WHOLE_RECORD = -1;
 
-  static ErrorPosition parse(String text) {
+  public static ErrorPosition parse(String text) {
     List<String> parts = StoredPosition.read(text);
     return new ErrorPosition(
         FileFormat.valueOf(parts.get(0)),

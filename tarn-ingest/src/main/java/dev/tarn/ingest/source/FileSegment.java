@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A file, up to the size that it had when it was listed. Offsets count bytes of its decoded text,
  * or rows if it is binary.
  */
-final class FileSegment implements Segment {
+class FileSegment implements Segment {
   private final String name;
   private final Path path;
   private final @Nullable String key;
@@ -152,7 +152,22 @@ final class FileSegment implements Segment {
     return stream == null ? 0 : stream.count();
   }
 
-  private boolean isBinary() throws IOException {
+  Path path() {
+    return path;
+  }
+
+  /** Whether a reader can go to a place without unpacking all before it. */
+  boolean isPlainText() throws IOException {
+    return !isBinary() && !Formats.isCompressed(path);
+  }
+
+  boolean isHeldInFull(String position, ReadContext context) throws IOException {
+    try (RecordReader reader = reread(context)) {
+      return !reader.skipTo(heldUpTo(position));
+    }
+  }
+
+  boolean isBinary() throws IOException {
     return format() == FileFormat.PARQUET || format() == FileFormat.AVRO;
   }
 

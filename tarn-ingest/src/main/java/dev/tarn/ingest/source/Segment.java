@@ -2,6 +2,8 @@ package dev.tarn.ingest.source;
 
 import dev.tarn.ingest.format.RecordReader;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,29 @@ public interface Segment {
   /** Whether a record's change with this number, counted from 0, is to be applied. */
   default boolean includesPart(int part) {
     return true;
+  }
+
+  /** Whether each table must get all of the records in one commit, or none of them. */
+  default boolean isAtomic() {
+    return false;
+  }
+
+  /**
+   * The entries that a table commits with an atomic segment. Empty if its state shows that it has
+   * it.
+   */
+  default Optional<Map<String, String>> receipt(Map<String, String> state) {
+    return Optional.of(Map.of());
+  }
+
+  /** Whether this is a new snapshot, after which the source's earlier records mean nothing. */
+  default boolean replacesLog() {
+    return false;
+  }
+
+  /** When the source made the first of the changes, if it says. */
+  default Optional<Instant> oldestChangeAt() {
+    return Optional.empty();
   }
 
   /** The size in bytes, or 0 if it is not known. */

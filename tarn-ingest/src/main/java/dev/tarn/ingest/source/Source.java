@@ -13,6 +13,11 @@ public interface Source extends AutoCloseable {
   /** Whether there is nothing more to poll for. */
   boolean isExhausted();
 
+  /** Whether the last poll could ask the source. */
+  default boolean isReachable() {
+    return true;
+  }
+
   /** Asks a read that waits for input to give up. Safe to call from any thread. */
   default void interrupt() {}
 

@@ -2,8 +2,6 @@ package dev.tarn.live.kafka;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
-import dev.tarn.core.store.Table;
-import dev.tarn.core.store.TableVersion;
 import dev.tarn.ingest.source.LiveContext;
 import dev.tarn.ingest.source.Segment;
 import dev.tarn.ingest.source.Source;
@@ -171,13 +169,11 @@ public final class KafkaSource implements Source {
 
   private Map<TopicPartition, Long> savedOffsets(List<TopicPartition> partitions) {
     Map<TopicPartition, Long> saved = new HashMap<>();
-    for (Table table : context.store().tables()) {
-      try (TableVersion version = table.current()) {
-        for (TopicPartition partition : partitions) {
-          String position = version.state().get(key(partition));
-          if (position != null) {
-            saved.merge(partition, TopicPosition.parse(position).everyTable(), Math::max);
-          }
+    for (Map<String, String> state : context.states().get()) {
+      for (TopicPartition partition : partitions) {
+        String position = state.get(key(partition));
+        if (position != null) {
+          saved.merge(partition, TopicPosition.parse(position).everyTable(), Math::max);
         }
       }
     }

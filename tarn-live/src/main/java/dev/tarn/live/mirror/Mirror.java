@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
-import dev.tarn.core.store.Table;
-import dev.tarn.core.store.TableVersion;
 import dev.tarn.ingest.expression.Expression;
 import dev.tarn.ingest.option.TablePatterns;
 import dev.tarn.ingest.source.LiveContext;
@@ -20,12 +18,12 @@ import dev.tarn.live.url.SourceUrl;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -227,15 +225,11 @@ public final class Mirror implements Source {
   }
 
   private Set<String> tablesWithPositions() {
-    Set<String> found = new HashSet<>();
-    for (Table table : context.store().tables()) {
-      try (TableVersion version = table.current()) {
-        version.state().keySet().stream()
-            .filter(key -> key.startsWith(keyPrefix))
-            .forEach(key -> found.add(key.substring(keyPrefix.length())));
-      }
-    }
-    return found;
+    return context.states().get().stream()
+        .flatMap(state -> state.keySet().stream())
+        .filter(key -> key.startsWith(keyPrefix))
+        .map(key -> key.substring(keyPrefix.length()))
+        .collect(Collectors.toSet());
   }
 
   /** Starts over if the database has other tables or columns now, and keeps an idle log moving. */

@@ -1,0 +1,111 @@
+package dev.tarn.ingest.bulk;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.core.table.Column;
+import dev.tarn.core.table.TableDefinition;
+import dev.tarn.ingest.destination.Handover;
+import dev.tarn.ingest.option.IngestOptions;
+import dev.tarn.ingest.option.IngestOptions.OnRecordError;
+import dev.tarn.ingest.option.OptionValues;
+import dev.tarn.ingest.record.Notices;
+import dev.tarn.ingest.source.FilePart;
+import dev.tarn.ingest.source.ReadContext;
+import dev.tarn.ingest.source.ReadFailures;
+import dev.tarn.ingest.source.Segment;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Has a cluster decode and write files, and keeps their positions and errors as a local run does.
+ */
+public final class BulkLoad {
+  private static final long MIN_SPLIT_BYTES = 1 << 20;
+  private static final long MAX_SPLIT_BYTES = 256 << 20;
+
+  private final OptionValues values;
+  private final Notices notices;
+
+  /** Writes the splits' changes, uncommitted, and passes on the records that fail. */
+  public interface Tasks {
+    Outcome run(List<Split> splits, Decoding decoding, Consumer<List<Failure>> errors);
+  }
+
+  public BulkLoad(OptionValues values, Notices notices) {
+    this.values = values;
+    this.notices = notices;
+  }
+
+  /**
+   * Returns false, and says why, if the files must be loaded on this machine.
+   *
+   * @param slots how many tasks run at once
+   */
+  public boolean load(List<Segment> segments, Handover table, int slots, Tasks tasks) {
+    if (IngestOptions.from(values).onRecordError() == OnRecordError.STOP) {
+      return decline("--on-record-error stop takes the records one by one");
+    }
+    TableDefinition definition = table.writer().definition();
+    long share = segments.stream().mapToLong(Segment::size).sum() / (2L * slots);
+    long bytes = Math.max(MIN_SPLIT_BYTES, Math.min(share, MAX_SPLIT_BYTES));
+    List<Split> splits = new ArrayList<>();
+    Map<String, Integer> lastSplits = new HashMap<>();
+    for (Segment segment : segments) {
+      List<FilePart> parts = cut(segment, table, definition, bytes).orElse(null);
+      if (parts == null) {
+        return decline("only this machine can read " + segment.name() + " from where it stands");
+      }
+      for (FilePart part : parts) {
+        lastSplits.put(segment.positionKey().orElseThrow(), splits.size());
+        splits.add(new Split(part));
+      }
+    }
+    if (splits.isEmpty()) {
+      return false;
+    }
+    List<Failure> failures = new ArrayList<>();
+    Decoding decoding = new Decoding(table.name(), definition.properties(), values.asMap());
+    Outcome outcome = tasks.run(splits, decoding, failures::addAll);
+    List<Decoding.Report> reports = outcome.reports();
+    if (reports.stream().anyMatch(report -> report.position() == null)) {
+      return decline("some changes can be completed only from the stored rows");
+    }
+    if (outcome.truncates() > 0
+        && reports.stream().flatMap(report -> report.sources().stream()).distinct().count() > 1) {
+      return decline("the log empties one of several source tables");
+    }
+    failures.forEach(failure -> table.fail(failure.record(), failure.code(), failure.message()));
+    lastSplits.forEach(
+        (key, split) -> table.setPosition(key, requireNonNull(reports.get(split).position())));
+    table.count(outcome.written(), outcome.deleted(), outcome.truncates());
+    for (Decoding.Report report : reports) {
+      report.notices().forEach(notices::say);
+      report.warnings().forEach(notices::count);
+      table.countDiscarded(report.discarded());
+    }
+    return true;
+  }
+
+  private static Optional<List<FilePart>> cut(
+      Segment segment, Handover table, TableDefinition definition, long bytes) {
+    List<String> columns = definition.schema().columns().stream().map(Column::name).toList();
+    String held = segment.positionKey().map(table::position).orElse(null);
+    try {
+      String start = held != null && segment.heldUpTo(held) > 0 ? held : null;
+      return FilePart.of(
+          segment, start, bytes, new ReadContext(columns, Notices.silent(), () -> {}));
+    } catch (IOException e) {
+      throw ReadFailures.of(segment.name(), e);
+    }
+  }
+
+  private boolean decline(String reason) {
+    notices.say("Loading on this machine, not on the cluster: " + reason + ".");
+    return false;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.tarn.ingest;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.core.change.ChangeBatch;
+import dev.tarn.core.store.TableWriter;
+import dev.tarn.core.store.TableWriter.OnRejection;
+import dev.tarn.core.store.TableWriter.Rejection;
+import dev.tarn.ingest.bulk.BulkLoad;
+import dev.tarn.ingest.bulk.Decoding;
+import dev.tarn.ingest.bulk.Failure;
+import dev.tarn.ingest.bulk.Outcome;
+import dev.tarn.ingest.destination.Destination;
+import dev.tarn.ingest.destination.Meter;
+import dev.tarn.ingest.destination.Targets;
+import dev.tarn.ingest.option.IngestOptions;
+import dev.tarn.ingest.option.OptionValues;
+import dev.tarn.ingest.record.Notices;
+import dev.tarn.ingest.source.FileSource;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The splits of a file, decoded apart, give what one pass gives. */
+class BulkLoadTest extends WarehouseTest {
+  private static final int ROWS = 30_000;
+
+  private int splitCount;
+
+  private void load(String typed, Path file) {
+    OptionValues values = Warehouse.options(typed);
+    IngestOptions options = IngestOptions.from(values);
+    Notices notices = Notices.silent();
+    try (FileSource source =
+            new FileSource(
+                List.of(file.toString()), InputStream.nullInputStream(), options, notices);
+        Destination destination =
+            new Destination(new Targets(warehouse.store(), null), options, notices, new Meter())) {
+      destination.apply(
+          source.poll(),
+          (segments, table) ->
+              new BulkLoad(values, notices).load(segments, table, 8, inTurn(table.writer())));
+    }
+  }
+
+  private BulkLoad.Tasks inTurn(TableWriter writer) {
+    return (splits, decoding, errors) -> {
+      splitCount = splits.size();
+      Decoding.Handler handler =
+          new Decoding.Handler() {
+            @Override
+            public void batch(ChangeBatch batch, Decoding.Origins origins) {
+              for (Rejection rejection : writer.write(batch, OnRejection.SKIP)) {
+                error(decoding.failure(origins.of(rejection.row()), rejection));
+              }
+            }
+
+            @Override
+            public void truncate() {
+              writer.truncate();
+            }
+
+            @Override
+            public void error(Failure failure) {
+              errors.accept(List.of(failure));
+            }
+          };
+      return new Outcome(
+          0,
+          0,
+          0,
+          splits.stream()
+              .map(split -> decoding.read(split, writer.definition().schema(), handler))
+              .toList());
+    };
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a.jsonl", "a.csv"})
+  void everyRecordIsReadOnceAndKeepsItsLine(String name) throws IOException {
+    warehouse.create("events", "id INT NOT NULL; note STRING");
+    boolean csv = name.endsWith("csv");
+    String note = "x".repeat(100);
+    IntFunction<String> record =
+        id -> {
+          String value = id == ROWS - 5 ? (csv ? "" : "null") : "" + id;
+          return csv
+              ? value + ",\"" + note + "\n1,2\"\r\n"
+              : "{\"id\":" + value + ",\r\n\"note\":\"" + note + "\"}\r\n";
+        };
+    Path file =
+        warehouse.write(
+            name,
+            (csv ? "id,note\r\n" : "\n")
+                + IntStream.range(0, ROWS).mapToObj(record).collect(joining()));
+
+    load("--table events", file);
+    assertThat(splitCount).isGreaterThan(2);
+    Files.writeString(file, record.apply(ROWS), StandardOpenOption.APPEND);
+    load("--table events", file);
+
+    assertThat(warehouse.ingest("--table events", file).changes()).isZero();
+    assertThat(warehouse.query("events", "SELECT count(*), count(DISTINCT id) FROM t"))
+        .containsExactly(ROWS + "|" + ROWS);
+    assertThat(warehouse.errorCodes()).containsExactly((2 * (ROWS - 5) + 2) + " NULL_NOT_ALLOWED");
+  }
+
+  @Test
+  void aChangeThatNeedsTheStoredRowIsLoadedLocally() {
+    warehouse.create("docs", "id INT KEY; body STRING");
+    String log =
+        """
+        {"op":"c","after":{"id":1,"body":"long"}}
+        {"op":"d","before":{"id":1}}
+        {"op":"c","after":{"id":2,"body":"__debezium_unavailable_value"}}
+        """;
+
+    load(
+        "--table docs --change-log-format debezium --mutation-buffer-space 1",
+        warehouse.write("a.jsonl", log));
+
+    assertThat(warehouse.rows("docs")).containsExactly("2|long");
+  }
+}
