@@ -3,16 +3,19 @@ package dev.tarn.duckdb;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.core.scan.ScanPart.Batches;
+import dev.tarn.core.scan.ScanPart.Remote;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.Values;
 import dev.tarn.core.type.Vectors;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
@@ -21,8 +24,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBConnection;
 
 /**
- * Arrow parts as DuckDB tables, shared by an instance's connections. A stream can be read only
- * once, and a query may scan a table many times.
+ * Arrow and remote parts as DuckDB tables, shared by an instance's connections. A stream can be
+ * read only once, and a query may scan a table many times.
  */
 final class BatchCopies {
   private static final int IDLE_COPIES = 32;
@@ -36,75 +39,138 @@ final class BatchCopies {
     this.duck = duck;
   }
 
-  synchronized Copy acquire(Batches part) {
-    Copy copy = copies.get(part.identity());
-    if (copy == null) {
-      // A connection holds on to its registered streams, so each copy gets a new one.
-      try (DuckDBConnection connection = duck.duplicate()) {
-        evict(connection);
-        copy = load(connection, part);
-      } catch (IOException | SQLException e) {
-        throw DuckErrors.translate(e);
-      }
-      copies.put(part.identity(), copy);
+  Copy acquire(Batches part) {
+    return acquire(part.identity(), true, copy -> load(copy, part.open().get()), part::rowCount);
+  }
+
+  /** A copy of just these columns. Without any, it is only the right number of rows. */
+  Copy acquire(Remote part, List<Column> columns, Runnable checkNotCancelled) {
+    Loader loader =
+        copy -> {
+          if (columns.isEmpty()) {
+            copy.kind = "VIEW";
+            run("CREATE VIEW " + copy.table + " AS FROM range(" + part.rowCount() + ")");
+            return;
+          }
+          RemoteReader reader = new RemoteReader(part, columns, checkNotCancelled);
+          try {
+            load(copy, reader);
+          } finally {
+            reader.throwFailure();
+          }
+        };
+    return acquire(List.of(part.identity(), columns), part.recurs(), loader, part::rowCount);
+  }
+
+  private Copy acquire(Object identity, boolean recurs, Loader loader, LongSupplier rows) {
+    Copy copy;
+    synchronized (this) {
+      copy =
+          copies.computeIfAbsent(
+              identity, unused -> new Copy("memory.main.tarn_batches_" + nextNumber++, recurs));
+      copy.users++;
     }
-    copy.users++;
-    return copy;
+    boolean acquired = false;
+    // A long load holds up only those who want the same rows.
+    try {
+      synchronized (copy) {
+        if (!copy.loaded) {
+          evict();
+          loader.load(copy);
+          copy.loaded = true;
+          copy.rows = rows.getAsLong();
+        }
+      }
+      acquired = true;
+      return copy;
+    } catch (IOException | SQLException e) {
+      throw DuckErrors.translate(e);
+    } finally {
+      if (!acquired) {
+        release(copy);
+      }
+    }
   }
 
-  synchronized void release(Copy copy) {
-    copy.users--;
+  void release(Copy copy) {
+    synchronized (this) {
+      if (--copy.users > 0 || (copy.loaded && copy.recurs && copy.rows <= IDLE_ROWS)) {
+        return;
+      }
+      copies.values().remove(copy);
+    }
+    drop(copy);
   }
 
-  private Copy load(DuckDBConnection connection, Batches part) throws IOException, SQLException {
-    String table = "memory.main.tarn_batches_" + nextNumber++;
-    ArrowReader reader = part.open().get();
-    List<String> names =
+  private void load(Copy copy, ArrowReader reader) throws IOException, SQLException {
+    copy.names =
         reader.getVectorSchemaRoot().getSchema().getFields().stream()
             .map(Field::getName)
             .map(Names::fold)
             .toList();
-    String aliases = IntStream.range(0, names.size()).mapToObj(i -> "c" + i).collect(joining(", "));
-    try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(Vectors.allocator())) {
+    String aliases =
+        IntStream.range(0, copy.names.size()).mapToObj(i -> "c" + i).collect(joining(", "));
+    // A connection holds on to its registered streams, so each copy gets a new one.
+    try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(Vectors.allocator());
+        DuckDBConnection connection = duck.duplicate();
+        java.sql.Statement statement = connection.createStatement()) {
       // The stream now owns the reader, and DuckDB releases the stream.
       Data.exportArrayStream(Vectors.allocator(), reader, stream);
       connection.registerArrowStream("tarn_stream", stream);
-      run(connection, "CREATE TABLE " + table + " AS FROM tarn_stream AS s(" + aliases + ")");
-      connection.close();
+      statement.execute(
+          "CREATE TABLE " + copy.table + " AS FROM tarn_stream AS s(" + aliases + ")");
     }
-    return new Copy(table, names, part.rowCount());
   }
 
-  private void evict(DuckDBConnection connection) throws SQLException {
-    long rows = copies.values().stream().mapToLong(copy -> copy.rows).sum();
-    Iterator<Copy> leastRecentFirst = copies.values().iterator();
-    while (leastRecentFirst.hasNext() && (copies.size() > IDLE_COPIES || rows > IDLE_ROWS)) {
-      Copy copy = leastRecentFirst.next();
-      if (copy.users == 0) {
-        leastRecentFirst.remove();
-        rows -= copy.rows;
-        run(connection, "DROP TABLE " + copy.table);
+  private void evict() {
+    List<Copy> evicted = new ArrayList<>();
+    synchronized (this) {
+      long rows = copies.values().stream().mapToLong(copy -> copy.rows).sum();
+      Iterator<Copy> leastRecentFirst = copies.values().iterator();
+      while (leastRecentFirst.hasNext() && (copies.size() > IDLE_COPIES || rows > IDLE_ROWS)) {
+        Copy copy = leastRecentFirst.next();
+        if (copy.users == 0) {
+          leastRecentFirst.remove();
+          rows -= copy.rows;
+          evicted.add(copy);
+        }
       }
     }
+    evicted.forEach(this::drop);
   }
 
-  private static void run(DuckDBConnection connection, String sql) throws SQLException {
-    try (java.sql.Statement statement = connection.createStatement()) {
+  private void drop(Copy copy) {
+    try {
+      run("DROP " + copy.kind + " IF EXISTS " + copy.table);
+    } catch (SQLException e) {
+      throw DuckErrors.translate(e);
+    }
+  }
+
+  private void run(String sql) throws SQLException {
+    try (DuckDBConnection connection = duck.duplicate();
+        java.sql.Statement statement = connection.createStatement()) {
       statement.execute(sql);
     }
+  }
+
+  private interface Loader {
+    void load(Copy copy) throws IOException, SQLException;
   }
 
   /** A table whose name is never used again. */
   static final class Copy {
     private final String table;
-    private final List<String> names;
-    private final long rows;
+    private final boolean recurs;
+    private volatile String kind = "TABLE";
+    private volatile List<String> names = List.of();
+    private volatile long rows;
+    private volatile boolean loaded;
     private int users;
 
-    private Copy(String table, List<String> names, long rows) {
+    private Copy(String table, boolean recurs) {
       this.table = table;
-      this.names = names;
-      this.rows = rows;
+      this.recurs = recurs;
     }
 
     String table() {

@@ -7,6 +7,7 @@ import dev.tarn.core.scan.Scan;
 import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.scan.ScanPart.Batches;
 import dev.tarn.core.scan.ScanPart.ParquetFile;
+import dev.tarn.core.scan.ScanPart.Remote;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.DataType;
@@ -52,6 +53,8 @@ public final class ScanBinder implements AutoCloseable {
           && file.deleted().isEmpty()
           && file.origin().columns(columns).equals(columns)) {
         wholeFiles.add(file.path());
+      } else if (part instanceof Remote remote) {
+        selects.add(fetch(remote, columns));
       } else if (part.rowCount() > 0) {
         selects.add(select(part, columns, null));
       }
@@ -117,13 +120,19 @@ public final class ScanBinder implements AutoCloseable {
     }
     BatchCopies.Copy copy = batchCopies.acquire((Batches) part);
     releases.add(() -> batchCopies.release(copy));
-    return "SELECT "
-        + columns.stream()
-            .map(c -> DuckTypes.cast(copy.column(c), c.type()) + " AS " + Names.quote(c.name()))
-            .collect(joining(", "))
-        + positions(index, "rowid")
-        + " FROM "
-        + copy.table();
+    return "SELECT " + copied(copy, columns) + positions(index, "rowid") + " FROM " + copy.table();
+  }
+
+  private String fetch(Remote part, List<Column> columns) {
+    BatchCopies.Copy copy = batchCopies.acquire(part, columns, connection::checkNotCancelled);
+    releases.add(() -> batchCopies.release(copy));
+    return (columns.isEmpty() ? "" : "SELECT " + copied(copy, columns)) + " FROM " + copy.table();
+  }
+
+  private static String copied(BatchCopies.Copy copy, List<Column> columns) {
+    return columns.stream()
+        .map(c -> DuckTypes.cast(copy.column(c), c.type()) + " AS " + Names.quote(c.name()))
+        .collect(joining(", "));
   }
 
   private static String positions(@Nullable Integer part, String position) {

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * A set of rows. It stays readable while the table version that gave it is open.
  *
- * @param totalFiles how many data files the table had before any was pruned
+ * @param totalFiles how many data files, or tablets, the table had before any was pruned
  */
 public record Scan(List<ScanPart> parts, int totalFiles) {
   public static final Scan EMPTY = new Scan(List.of(), 0);
@@ -16,6 +16,10 @@ public record Scan(List<ScanPart> parts, int totalFiles) {
 
   public long rowCount() {
     return parts.stream().mapToLong(ScanPart::rowCount).sum();
+  }
+
+  public boolean isRemote() {
+    return parts.stream().anyMatch(ScanPart.Remote.class::isInstance);
   }
 
   public long fileCount() {

@@ -1,8 +1,12 @@
 package dev.tarn.core.scan;
 
+import dev.tarn.core.table.Column;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Supplier;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Some of a scan's rows, described so that a query engine can read them itself. */
@@ -42,4 +46,28 @@ public sealed interface ScanPart {
    * @param open starts a new pass over the rows; the caller closes the reader
    */
   record Batches(long rowCount, Object identity, Supplier<ArrowReader> open) implements ScanPart {}
+
+  /** Rows that a cluster serves. Nothing is fetched until asked for, and even a count is a read. */
+  non-sealed interface Remote extends ScanPart {
+    /** Equal only for parts with the same rows. */
+    Object identity();
+
+    /** Whether later statements may meet the same identity, so that a copy is worth keeping. */
+    boolean recurs();
+
+    /** How many of the table's tablets hold the rows. */
+    int tabletCount();
+
+    /** Starts a pass over some of the table's columns, at least one. */
+    Pass open(List<Column> columns);
+
+    /** One reading of the rows, in no order. */
+    interface Pass extends AutoCloseable {
+      /** A vector for each column, which the caller closes; null after the last rows. */
+      @Nullable List<FieldVector> next();
+
+      @Override
+      void close();
+    }
+  }
 }

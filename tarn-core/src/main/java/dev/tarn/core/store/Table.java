@@ -5,6 +5,7 @@ import dev.tarn.core.table.TableName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** A handle on a table. Safe for many threads. */
@@ -23,8 +24,16 @@ public interface Table {
   /** Empty if there never was such a version, or it is no longer kept. */
   Optional<TableVersion> at(long version);
 
-  /** The versions that {@link #at} can open, oldest first. */
+  /** The commits that {@link #at} can open, oldest first. */
   List<VersionInfo> history();
+
+  /** The version that was current at a moment, if that is known. */
+  default OptionalLong versionAt(Instant moment) {
+    return history().stream()
+        .filter(entry -> !entry.committedAt().isAfter(moment))
+        .mapToLong(VersionInfo::version)
+        .max();
+  }
 
   /**
    * Becomes the table's only writer. Waits a while for another one to finish, then fails and says
@@ -34,7 +43,8 @@ public interface Table {
 
   /**
    * Durably keeps these versions, and the changes since them, for an owner. Replaces the owner's
-   * earlier pins; an empty set releases them.
+   * earlier pins; an empty set releases them. A store whose history expires by age alone, as Kudu's
+   * does, ignores pins.
    */
   void pin(String owner, Set<Long> versions);
 

@@ -11,7 +11,10 @@ import java.util.Optional;
 
 /** A table as one commit left it. Nothing that it needs is removed until it is closed. */
 public interface TableVersion extends AutoCloseable {
-  /** The table's own commit number: 0 when it is created. Compaction does not change it. */
+  /**
+   * Grows with each commit, and compaction does not change it. Where others write the table too, it
+   * is a moment of the store's clock, so two versions may hold the same rows.
+   */
   long number();
 
   TableDefinition definition();
@@ -20,6 +23,16 @@ public interface TableVersion extends AutoCloseable {
   List<Column> systemColumns();
 
   long rowCount();
+
+  /** For weighing plans, where an exact count would cost a scan. */
+  default long estimatedRowCount() {
+    return rowCount();
+  }
+
+  /** Whether its scans are {@link dev.tarn.core.scan.ScanPart.Remote}. */
+  default boolean isRemote() {
+    return false;
+  }
 
   /** Every row that may match the filter. */
   Scan scan(Filter filter);

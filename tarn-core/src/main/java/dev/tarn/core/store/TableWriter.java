@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one writer of a table. Writes gather until {@link #commit}, which makes all of them durable
  * and visible, or none. Not safe for several threads.
+ *
+ * <p>A store that shares a table with other systems' writers cannot hide uncommitted rows. It takes
+ * them back instead, if the writer is closed without a commit.
  */
 public interface TableWriter extends AutoCloseable {
   /** The definition that batches must follow. No one else can change it while this is open. */
@@ -30,6 +33,11 @@ public interface TableWriter extends AutoCloseable {
    * data file costs a read of that file.
    */
   Optional<List<@Nullable Object>> find(List<Object> key);
+
+  /** Whether {@link #find} would give a row. */
+  default boolean contains(List<Object> key) {
+    return find(key).isPresent();
+  }
 
   /** Removes every row, those written since the last commit too. */
   void truncate();

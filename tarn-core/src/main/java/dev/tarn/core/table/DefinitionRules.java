@@ -48,7 +48,8 @@ public final class DefinitionRules {
             definition.schema().columns(),
             given.resolve("PRIMARY KEY", definition.schema().primaryKey()));
     DefinitionRules rules = new DefinitionRules(table, schema);
-    if (definition.storage() == Storage.KUDU) {
+    // A view's keys are its groups, which the store itself brings into a form that Kudu takes.
+    if (definition.storage() == Storage.KUDU && !Derivation.isDerived(definition)) {
       rules.checkKudu();
     }
     Partitioning partitioning = definition.partitioning();

@@ -1,5 +1,7 @@
 package dev.tarn.duckdb.syntax;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.core.scan.Filter;
 import dev.tarn.core.scan.Filter.Comparison;
@@ -14,8 +16,10 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -49,13 +53,17 @@ public final class PlanFilters {
     planner.execute("SET disabled_optimizers = " + Values.quote(String.valueOf(others)));
   }
 
-  /** A filter that all rows that the query needs will pass, for those tables where one is known. */
-  public Map<TableName, Filter> of(String sql, Map<TableName, List<Column>> tables) {
+  /** A filter that all rows that a query needs of a table will pass, and the columns it reads. */
+  public record Need(Filter filter, Set<Column> columns) {}
+
+  /** What the query needs, for those tables where that is known. */
+  public Map<TableName, Need> of(String sql, Map<TableName, List<Column>> tables) {
     String plan =
         String.valueOf(
             planner.value(
                 "SELECT json_serialize_plan(" + Values.quote(sql) + ", optimize := true)"));
     Map<TableName, List<Filter>> scans = new HashMap<>();
+    Map<TableName, Set<Column>> read = new HashMap<>();
     TreeWalker.forEachObject(
         SqlParser.read(plan),
         node -> {
@@ -65,11 +73,24 @@ public final class PlanFilters {
           List<Column> columns = tables.get(name);
           if (columns != null && node.path("type").asText().equals("LOGICAL_GET")) {
             scans.computeIfAbsent(name, unused -> new ArrayList<>()).add(scanFilter(node, columns));
+            read.computeIfAbsent(name, unused -> new HashSet<>())
+                .addAll(scanColumns(node, columns));
           }
         });
-    Map<TableName, Filter> filters = new HashMap<>();
-    scans.forEach((name, uses) -> filters.put(name, anyOf(uses)));
-    return filters;
+    Map<TableName, Need> needs = new HashMap<>();
+    scans.forEach(
+        (name, uses) -> needs.put(name, new Need(anyOf(uses), requireNonNull(read.get(name)))));
+    return needs;
+  }
+
+  private static List<Column> scanColumns(JsonNode scan, List<Column> columns) {
+    return scan.path("column_indexes")
+        .valueStream()
+        .map(entry -> entry.get("index"))
+        // The others are virtual, such as the row's id.
+        .filter(index -> index.canConvertToInt() && index.asInt() < columns.size())
+        .map(index -> columns.get(index.asInt()))
+        .toList();
   }
 
   private static Filter scanFilter(JsonNode scan, List<Column> columns) {

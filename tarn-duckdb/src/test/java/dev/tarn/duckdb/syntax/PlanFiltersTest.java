@@ -93,6 +93,21 @@ class PlanFiltersTest {
                     compare("int_c", Comparison.EQUAL, 1), compare("int_c", Comparison.EQUAL, 2))));
   }
 
+  @Test
+  void knowsWhichColumnsAQueryReads() {
+    assertThat(read("SELECT count(*) FROM t")).isEmpty();
+    assertThat(read("SELECT max(uuid_c) FROM t WHERE int_c = 1")).containsOnly("UUID_c", "INT_c");
+    assertThat(read("SELECT 1 FROM t a JOIN t b ON a.int_c = b.float_c"))
+        .containsOnly("INT_c", "FLOAT_c");
+    assertThat(read("SELECT t FROM t")).hasSameSizeAs(SCHEMA.columns());
+  }
+
+  private static List<String> read(String sql) {
+    return filters.of(sql, Map.of(TABLE, SCHEMA.columns())).get(TABLE).columns().stream()
+        .map(Column::name)
+        .toList();
+  }
+
   private static Filter compare(String column, Comparison comparison, Object value) {
     return new Filter.Compare(SCHEMA.column(column), comparison, value);
   }
@@ -102,6 +117,6 @@ class PlanFiltersTest {
   }
 
   private static Filter of(String sql) {
-    return filters.of(sql, Map.of(TABLE, SCHEMA.columns())).get(TABLE);
+    return filters.of(sql, Map.of(TABLE, SCHEMA.columns())).get(TABLE).filter();
   }
 }

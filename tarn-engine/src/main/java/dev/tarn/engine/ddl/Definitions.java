@@ -2,14 +2,15 @@ package dev.tarn.engine.ddl;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Ddl;
+import dev.tarn.core.table.KuduProperties;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.Partitioning;
 import dev.tarn.core.table.Partitioning.Bound;
 import dev.tarn.core.table.Partitioning.RangeLevel;
 import dev.tarn.core.table.Partitioning.RangePartition;
-import dev.tarn.core.table.Storage;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
@@ -29,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns DDL into the store's terms: defaults and bounds become values. */
 final class Definitions {
-  private static final String KUDU_CLUSTER = "kudu.master_addresses";
-
   private final StatementContext context;
 
   Definitions(StatementContext context) {
@@ -38,7 +37,6 @@ final class Definitions {
   }
 
   TableDefinition table(List<ColumnDefinition> declared, Layout layout) {
-    refuseCluster(layout.properties());
     List<Column> columns = new ArrayList<>();
     for (ColumnDefinition column : declared) {
       boolean inKey = layout.primaryKey().stream().anyMatch(key -> Names.same(key, column.name()));
@@ -105,21 +103,17 @@ final class Definitions {
     }
   }
 
-  void noticeStorage(TableName name, Storage storage) {
-    if (storage == Storage.KUDU) {
+  void noticeStorage(TableName name) {
+    if (context
+        .store()
+        .table(name)
+        .map(Table::definition)
+        .filter(KuduProperties::standsIn)
+        .isPresent()) {
       context.notice(
           "No Kudu cluster is set, so "
               + name
               + " lives in the embedded store, under Kudu's rules");
-    }
-  }
-
-  static void refuseCluster(Map<String, String> properties) {
-    if (properties.containsKey(KUDU_CLUSTER)) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED,
-          "A Kudu cluster is not supported: leave out '%s' to keep the rows in the embedded store",
-          KUDU_CLUSTER);
     }
   }
 

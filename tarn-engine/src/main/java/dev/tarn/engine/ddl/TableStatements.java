@@ -7,6 +7,7 @@ import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.Alteration;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.KuduProperties;
 import dev.tarn.core.table.Partitioning.RangeLevel;
 import dev.tarn.core.table.Partitioning.RangePartition;
 import dev.tarn.core.table.TableDefinition;
@@ -47,14 +48,20 @@ public final class TableStatements {
       outcome = createFromQuery(name, create, create.query());
     }
     definitions.noticeIgnoredOptions(create.columns());
-    definitions.noticeStorage(name, create.layout().storage());
+    definitions.noticeStorage(name);
     return outcome;
   }
 
   public Outcome alter(Statement.AlterTable alter) {
     Table table = context.table(alter.name());
     try (TableWriter writer = table.writer()) {
-      alteration(alter.change(), table.name(), writer.definition()).ifPresent(writer::alter);
+      if (alter.change() instanceof TableChange.Direct direct) {
+        // Asking for the definition would need the cluster, whose address this may correct.
+        checkCluster(table, direct.alteration());
+        writer.alter(direct.alteration());
+      } else {
+        alteration(alter.change(), table.name(), writer.definition()).ifPresent(writer::alter);
+      }
     }
     return Outcome.DONE;
   }
@@ -119,15 +126,20 @@ public final class TableStatements {
       return Optional.of(
           new Alteration.AddRange(range(add.range(), name, table), add.ifNotExists()));
     }
-    if (change instanceof TableChange.DropRange drop) {
-      return Optional.of(
-          new Alteration.DropRange(range(drop.range(), name, table), drop.ifExists()));
+    TableChange.DropRange drop = (TableChange.DropRange) change;
+    return Optional.of(new Alteration.DropRange(range(drop.range(), name, table), drop.ifExists()));
+  }
+
+  private static void checkCluster(Table table, Alteration alteration) {
+    if (alteration instanceof Alteration.SetProperties set
+        && !KuduProperties.isInCluster(table.definition())
+        && set.properties().containsKey(KuduProperties.MASTERS)) {
+      throw new TarnException(
+          ErrorCode.NOT_SUPPORTED,
+          "'%s' cannot move %s to a Kudu cluster: copy it with CREATE TABLE ... STORED AS KUDU AS",
+          KuduProperties.MASTERS,
+          table.name());
     }
-    Alteration alteration = ((TableChange.Direct) change).alteration();
-    if (alteration instanceof Alteration.SetProperties set) {
-      Definitions.refuseCluster(set.properties());
-    }
-    return Optional.of(alteration);
   }
 
   private Alteration addition(ColumnDefinition column) {

@@ -34,7 +34,7 @@ public final class ViewStatements {
       return Outcome.DONE;
     }
     Layout layout = create.layout();
-    Definitions.refuseCluster(layout.properties());
+
     views.create(
         new ViewSpec(
             name,
@@ -46,7 +46,7 @@ public final class ViewStatements {
             layout.storage(),
             layout.properties(),
             create.query()));
-    new Definitions(context).noticeStorage(name, layout.storage());
+    new Definitions(context).noticeStorage(name);
     return Outcome.DONE;
   }
 

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.materialized.ViewDefinition.Base;
 import dev.tarn.engine.materialized.ViewDefinition.Inlined;
 import dev.tarn.engine.relation.Relation;
+import dev.tarn.engine.relation.Relation.Delta;
 import dev.tarn.engine.relation.Snapshot;
 import dev.tarn.engine.relation.TableRelation;
 import dev.tarn.engine.rollup.StateLayout;
@@ -90,7 +92,16 @@ public final class ViewVersion implements Relation {
   /** One of the bases of a valid view. */
   public Relation base(TableName name) {
     return bases.computeIfAbsent(
-        name, unused -> relations.apply(snapshot.table(name).orElseThrow()));
+        name,
+        unused ->
+            relations
+                .apply(snapshot.table(name).orElseThrow())
+                .narrowedTo(column -> uses(name, column)));
+  }
+
+  private boolean uses(TableName base, String column) {
+    return view.definition().base(base).orElseThrow().columns().stream()
+        .anyMatch(known -> known.used() && Names.same(known.name(), column));
   }
 
   public List<Relation> bases() {

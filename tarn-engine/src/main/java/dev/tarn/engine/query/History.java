@@ -4,7 +4,6 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.scan.Changes;
 import dev.tarn.core.store.Table;
-import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.core.store.TableVersion;
 import dev.tarn.engine.relation.Snapshot;
 import java.time.Instant;
@@ -65,11 +64,7 @@ final class History {
         value("TIMESTAMPTZ", moment) instanceof OffsetDateTime time
             ? time.toInstant()
             : Instant.MAX;
-    return table.history().stream()
-        .filter(entry -> !entry.committedAt().isAfter(instant))
-        .mapToLong(VersionInfo::version)
-        .max()
-        .orElseThrow(() -> notKept(table, "a version at " + instant));
+    return table.versionAt(instant).orElseThrow(() -> notKept(table, "a version at " + instant));
   }
 
   private Object value(String type, String expression) {

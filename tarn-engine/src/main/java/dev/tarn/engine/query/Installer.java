@@ -4,14 +4,18 @@ import dev.tarn.core.scan.Filter;
 import dev.tarn.core.scan.Scan;
 import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.Derivation;
+import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.Namespace;
 import dev.tarn.duckdb.Namespace.Entry;
 import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.duckdb.syntax.PlanFilters.Need;
 import dev.tarn.engine.query.Binding.Computed;
 import dev.tarn.engine.query.Binding.Derived;
 import dev.tarn.engine.query.Binding.Scanned;
 import dev.tarn.engine.relation.DuckSession;
+import dev.tarn.engine.relation.Projection;
 import dev.tarn.engine.relation.Snapshot;
 import dev.tarn.engine.relation.TableRelation;
 import java.util.ArrayList;
@@ -45,12 +49,16 @@ final class Installer {
     return duck.planner().connection().describe(sql);
   }
 
-  /** What the query needs of each scanned binding, where that can spare any file. */
-  Map<TableName, Filter> filters(String sql, List<Binding> bindings) {
+  /**
+   * What the query needs of each scanned binding, where that can spare any file or any column that
+   * would be fetched. Planning costs as much as a small query.
+   */
+  Map<TableName, Need> needs(String sql, List<Binding> bindings, boolean hasCondition) {
     Map<TableName, List<Column>> prunable = new HashMap<>();
     for (Binding binding : bindings) {
       if (binding instanceof Scanned scanned
-          && scanned.version().scan(Filter.ALL).totalFiles() > 1) {
+          && (scanned.version().isRemote()
+              || (hasCondition && scanned.version().scan(Filter.ALL).totalFiles() > 1))) {
         prunable.put(scanned.name(), scanned.columns());
       }
     }
@@ -61,17 +69,26 @@ final class Installer {
     return duck.planFilters().of(sql, prunable);
   }
 
+  Map<TableName, Need> filters(String sql, List<Binding> bindings) {
+    return needs(sql, bindings, true);
+  }
+
   /** Makes the runner ready for the query, and returns its {@code scan} steps. */
-  List<PlanStep> install(List<Binding> bindings, Map<TableName, Filter> filters) {
+  List<PlanStep> install(List<Binding> bindings, Map<TableName, Need> needs) {
     List<PlanStep> steps = new ArrayList<>();
     List<Entry> entries = new ArrayList<>();
     for (Binding binding : bindings) {
       if (binding instanceof Scanned scanned) {
-        Scan scan = scanned.version().scan(filters.getOrDefault(scanned.name(), Filter.ALL));
-        steps.add(new PlanStep("scan", scanned.label().toString(), describe(scan)));
-        entries.add(
-            Entry.scan(
-                scanned.name(), scanned.wrap().apply(snapshot.select(scan, scanned.columns()))));
+        Need need = needs.get(scanned.name());
+        Scan scan = scanned.version().scan(need == null ? Filter.ALL : need.filter());
+        List<Column> read = need == null ? scanned.columns() : columnsRead(scanned, need);
+        String rows = Projection.select(snapshot, scan, scanned.columns(), read::contains);
+        entries.add(Entry.scan(scanned.name(), scanned.wrap().apply(rows)));
+        steps.add(
+            new PlanStep(
+                "scan",
+                scanned.label().toString(),
+                scan.isRemote() ? describeRemote(scan, read, scanned.columns()) : describe(scan)));
       } else if (binding instanceof Computed computed) {
         entries.add(Entry.scan(computed.name(), computed.rows().get()));
       } else {
@@ -87,6 +104,26 @@ final class Installer {
       namespace.clear();
     }
     namespace.show(entries);
+  }
+
+  // A patch is laid over a view's rows by their keys, which the plan does not show.
+  private static List<Column> columnsRead(Scanned scanned, Need need) {
+    TableDefinition table = scanned.version().definition();
+    List<Column> keys = Derivation.isDerived(table) ? table.schema().keyColumns() : List.of();
+    return scanned.columns().stream()
+        .filter(column -> need.columns().contains(column) || keys.contains(column))
+        .toList();
+  }
+
+  private static String describeRemote(Scan scan, List<Column> read, List<Column> columns) {
+    return String.format(
+        Locale.ROOT,
+        "%d of %d tablets, %,d rows, %d of %d columns",
+        scan.parts().stream().mapToInt(part -> ((ScanPart.Remote) part).tabletCount()).sum(),
+        scan.totalFiles(),
+        scan.rowCount(),
+        read.size(),
+        columns.size());
   }
 
   private static String describe(Scan scan) {

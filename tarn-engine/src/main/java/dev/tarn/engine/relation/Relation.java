@@ -5,6 +5,7 @@ import dev.tarn.core.store.Table;
 import dev.tarn.duckdb.ResultColumn;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** A table or an analytical view as a snapshot sees it. Rows are given as SQL. */
@@ -18,10 +19,15 @@ public interface Relation {
   /** Columns that identify a row, or none. */
   List<String> key();
 
-  /** How many rows are stored. */
+  /** About how many rows are stored. For a view it is exact. */
   long rowCount();
 
   String rows();
+
+  /** The same relation for a reader of just these columns. The others may read as NULL. */
+  default Relation narrowedTo(Predicate<String> needed) {
+    return this;
+  }
 
   /** The rows of an earlier version, with today's columns. Empty if it is no longer kept. */
   Optional<String> rowsAt(long version);

@@ -7,10 +7,12 @@ import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.table.Column;
 import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.engine.relation.Relation.Delta;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** A table's own rows. */
 public final class TableRelation implements Relation {
@@ -18,9 +20,15 @@ public final class TableRelation implements Relation {
   private final Table table;
   private final TableVersion version;
   private final List<Column> columns;
+  private final Predicate<String> needed;
   private final Map<Long, Optional<Changes>> changes = new HashMap<>();
 
   public TableRelation(Snapshot snapshot, Table table) {
+    this(snapshot, table, column -> true);
+  }
+
+  private TableRelation(Snapshot snapshot, Table table, Predicate<String> needed) {
+    this.needed = needed;
     this.snapshot = snapshot;
     this.table = table;
     this.version = snapshot.version(table);
@@ -53,7 +61,12 @@ public final class TableRelation implements Relation {
 
   @Override
   public long rowCount() {
-    return version.rowCount();
+    return version.estimatedRowCount();
+  }
+
+  @Override
+  public Relation narrowedTo(Predicate<String> columnNames) {
+    return new TableRelation(snapshot, table, columnNames);
   }
 
   @Override
@@ -88,6 +101,6 @@ public final class TableRelation implements Relation {
   }
 
   private String select(Scan scan) {
-    return snapshot.select(scan, columns);
+    return Projection.select(snapshot, scan, columns, column -> needed.test(column.name()));
   }
 }

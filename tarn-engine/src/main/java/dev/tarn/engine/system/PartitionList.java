@@ -43,10 +43,16 @@ public final class PartitionList {
     try (TableVersion version = context.stored(name).current()) {
       noticeLoggedRows(name, version);
       Map<String, Map<Integer, List<StoredFile>>> partitions = new LinkedHashMap<>();
-      declaredRanges(version.definition()).forEach(range -> partitions.put(range, new TreeMap<>()));
+      // A cluster lists a tablet for each partition, in order, even for an empty one.
+      if (!version.isRemote()) {
+        declaredRanges(version.definition())
+            .forEach(range -> partitions.put(range, new TreeMap<>()));
+      }
       List<StoredFile> files = new ArrayList<>(version.files());
       files.removeIf(file -> file.content() != StoredFile.Content.DATA);
-      files.sort(Comparator.comparing(StoredFile::partition));
+      if (!version.isRemote()) {
+        files.sort(Comparator.comparing(StoredFile::partition));
+      }
       for (StoredFile file : files) {
         partitions
             .computeIfAbsent(file.partition(), key -> new TreeMap<>())

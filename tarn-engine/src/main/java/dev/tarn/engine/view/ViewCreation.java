@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.scan.Scan;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.Derivation;
 import dev.tarn.core.table.Partitioning;
 import dev.tarn.core.table.Partitioning.HashLevel;
 import dev.tarn.core.table.Partitioning.RangeLevel;
 import dev.tarn.core.table.Partitioning.RangePartition;
-import dev.tarn.core.table.Storage;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.ResultColumn;
@@ -30,6 +30,7 @@ import dev.tarn.engine.query.QueryRunner;
 import dev.tarn.engine.query.Reads;
 import dev.tarn.engine.relation.Relation;
 import dev.tarn.engine.relation.Snapshot;
+import dev.tarn.engine.rollup.StateLayout;
 import dev.tarn.engine.routing.Router;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -107,6 +108,10 @@ final class ViewCreation {
             fullRefreshReason);
     Map<String, String> properties = new HashMap<>(spec.properties());
     properties.putAll(definition.properties());
+    properties.put(Derivation.DERIVED, "true");
+    if (plan != null && plan.layout().sequence() != null) {
+      properties.put(Derivation.SEGMENT_COLUMN, StateLayout.RANGE);
+    }
     if (spec.hashLevels().isEmpty()) {
       // Most views are small, and each file costs every routed query something.
       properties.putIfAbsent("bucket.num", "1");
@@ -116,7 +121,7 @@ final class ViewCreation {
             ? result.schema(key.outputs(), !spec.primaryKey().isEmpty())
             : plan.layout().schema(),
         partitioning(key, storedName),
-        Storage.ICEBERG,
+        spec.storage(),
         properties);
   }
 
