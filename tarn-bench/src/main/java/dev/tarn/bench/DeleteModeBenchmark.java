@@ -3,6 +3,7 @@ package dev.tarn.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.scan.Filter;
+import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.StoredFile;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableVersion;
@@ -13,7 +14,9 @@ import dev.tarn.duckdb.DuckDb;
 import dev.tarn.duckdb.ScanBinder;
 import dev.tarn.lake.LakeStore;
 import dev.tarn.lake.io.Disk;
+import dev.tarn.lake.io.StorageAddress;
 import dev.tarn.lake.io.TableFolder;
+import dev.tarn.lake.io.WarehouseFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -119,10 +122,12 @@ final class DeleteModeBenchmark {
   }
 
   private static void sumThroughIceberg(Path warehouse, String tableId, BigDecimal expected) {
-    TableFolder files = new TableFolder(warehouse.resolve("tables"), tableId);
+    TableFolder files =
+        TableFolder.anywhere(
+            new WarehouseFiles(StorageAddress.of(warehouse, Settings.NONE, false), warehouse));
     Path metadata =
         Collections.max(
-            Disk.list(files.metadata()).stream()
+            Disk.list(warehouse.resolve("tables").resolve(tableId).resolve("metadata")).stream()
                 .filter(file -> file.toString().endsWith(".json"))
                 .toList());
     BaseTable table = new BaseTable(new StaticTableOperations(metadata.toString(), files), tableId);

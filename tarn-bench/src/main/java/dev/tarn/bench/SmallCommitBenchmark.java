@@ -8,7 +8,6 @@ import dev.tarn.core.store.StoredFile;
 import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.lake.io.Disk;
-import dev.tarn.lake.io.TableFolder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,7 +103,7 @@ final class SmallCommitBenchmark {
 
   private void report(Path warehouse, String path, int commits, double seconds) {
     List<Path> metadata =
-        Disk.list(new TableFolder(warehouse.resolve("tables"), subject.table().id()).metadata());
+        Disk.list(warehouse.resolve("tables").resolve(subject.table().id()).resolve("metadata"));
     try (TableVersion version = subject.table().current()) {
       Map<Boolean, Set<String>> files =
           version.files().stream()

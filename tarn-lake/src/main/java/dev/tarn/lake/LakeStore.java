@@ -2,6 +2,7 @@ package dev.tarn.lake;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.CacheStatistics;
 import dev.tarn.core.store.Documents;
 import dev.tarn.core.store.ErrorLog;
@@ -14,15 +15,16 @@ import dev.tarn.core.table.DefinitionRules;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
+import dev.tarn.core.task.Cluster;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.lake.catalog.Catalog;
 import dev.tarn.lake.commit.SnapshotCommit;
-import dev.tarn.lake.deletes.DeleteCache;
 import dev.tarn.lake.io.Disk;
+import dev.tarn.lake.io.StorageAddress;
 import dev.tarn.lake.io.TableFolder;
+import dev.tarn.lake.io.WarehouseFiles;
 import dev.tarn.lake.io.Workers;
-import dev.tarn.lake.rows.ScanReader;
-import dev.tarn.lake.state.Manifests;
+import dev.tarn.lake.state.LogPolicy;
 import dev.tarn.lake.state.TableLoader;
 import dev.tarn.lake.state.Tuning;
 import dev.tarn.lake.state.Warehouse;
@@ -39,13 +41,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The embedded store: Iceberg tables in a folder, listed in a SQLite catalog. */
+/** The embedded store: Iceberg tables in a folder or an object store, and their catalog. */
 public final class LakeStore implements Store {
   private static final Logger LOG = LoggerFactory.getLogger(LakeStore.class);
 
@@ -65,30 +67,32 @@ public final class LakeStore implements Store {
   private volatile Function<Table, Optional<TableWriter>> relay = table -> Optional.empty();
 
   @SuppressWarnings("FutureReturnValueIgnored") // The tick reports its own failures.
-  private LakeStore(Path root, DuckDb duck, @Nullable DuckDb ownDuck, Tuning tuning) {
-    ScanReader reader = new ScanReader(duck);
-    this.catalog = new Catalog(root.resolve("catalog.db"));
+  private LakeStore(
+      Path root,
+      DuckDb duck,
+      @Nullable DuckDb ownDuck,
+      Tuning tuning,
+      Settings settings,
+      @Nullable Cluster cluster) {
+    StorageAddress address = StorageAddress.of(root, settings, Catalog.isShared(settings));
+    WarehouseFiles files = new WarehouseFiles(address, root);
+    LogPolicy logPolicy = LogPolicy.of(files, settings);
+    this.catalog = Catalog.open(files, settings);
     this.ownDuck = ownDuck;
-    this.warehouse =
-        new Warehouse(
-            root,
-            tuning,
-            catalog,
-            reader,
-            new DeleteCache(reader, tuning.deleteCacheBytes()),
-            new Manifests(),
-            new AtomicLong(tuning.indexHeapBytes()));
+    this.warehouse = new Warehouse(root, tuning, files, catalog, logPolicy, cluster, duck);
     this.background = Objects.requireNonNullElse(tuning.background(), upkeepThread);
     if (tuning.background() == null) {
-      timer.scheduleWithFixedDelay(this::tick, 1, 1, TimeUnit.SECONDS);
+      // Each tick asks the catalog about every table in use.
+      int seconds = address.sharedCatalog() ? 5 : 1;
+      timer.scheduleWithFixedDelay(this::tick, seconds, seconds, TimeUnit.SECONDS);
     }
   }
 
-  /** Opens a warehouse, and creates it if need be. */
+  /** Opens a warehouse without settings, and creates it if need be. */
   public static LakeStore open(Path warehouse) {
     Path root = prepare(warehouse);
     DuckDb duck = DuckDb.open(Warehouse.tempFolder(root));
-    return new LakeStore(root, duck, duck, Tuning.defaults());
+    return new LakeStore(root, duck, duck, Tuning.defaults(), Settings.NONE, null);
   }
 
   /**
@@ -99,7 +103,13 @@ public final class LakeStore implements Store {
   }
 
   public static LakeStore open(Path warehouse, DuckDb duck, Tuning tuning) {
-    return new LakeStore(prepare(warehouse), duck, null, tuning);
+    return open(warehouse, duck, tuning, Settings.NONE, null);
+  }
+
+  /** Opens the catalog and storage that the settings name. Closing the store closes the cluster. */
+  public static LakeStore open(
+      Path warehouse, DuckDb duck, Tuning tuning, Settings settings, @Nullable Cluster cluster) {
+    return new LakeStore(prepare(warehouse), duck, null, tuning, settings, cluster);
   }
 
   private static Path prepare(Path warehouse) {
@@ -140,7 +150,7 @@ public final class LakeStore implements Store {
 
   @Override
   public Optional<Table> table(TableName name) {
-    return catalog.location(name).flatMap(location -> handle(name, location));
+    return catalog.table(name).flatMap(entry -> handle(name, entry));
   }
 
   @Override
@@ -158,8 +168,7 @@ public final class LakeStore implements Store {
   @Override
   public TableWriter createOnCommit(TableName name, TableDefinition definition) {
     LakeTable table = draft(name, definition);
-    table.editor().open();
-
+    table.beginWriting();
     return new LakeWriter(table, () -> register(table));
   }
 
@@ -167,13 +176,13 @@ public final class LakeStore implements Store {
   public void drop(TableName name) {
     LakeTable table =
         catalog
-            .location(name)
-            .flatMap(location -> handle(name, location))
+            .table(name)
+            .flatMap(entry -> handle(name, entry))
             .orElseThrow(
                 () -> new TarnException(ErrorCode.TABLE_NOT_FOUND, "There is no table %s", name));
     table.editor().open();
     try {
-      catalog.unregister(name, table.id());
+      catalog.unregister(name, table.editor().loader().folder());
     } catch (RuntimeException e) {
       table.editor().close();
       throw e;
@@ -220,10 +229,13 @@ public final class LakeStore implements Store {
 
   @Override
   public List<CacheStatistics> caches() {
-    return List.of(warehouse.deletes().statistics());
+    return Stream.concat(
+            Stream.of(warehouse.deletes().statistics()),
+            warehouse.files().cacheStatistics().stream())
+        .toList();
   }
 
-  /** Does the upkeep that time brings due. The store's timer calls this every second. */
+  /** Does the upkeep that time brings due. The store's timer calls this. */
   synchronized void tick() {
     if (closed.get()) {
       return;
@@ -247,10 +259,10 @@ public final class LakeStore implements Store {
     timer.shutdown();
     RuntimeException failure = null;
     try (ownDuck;
-        catalog) {
+        warehouse) {
       for (LakeTable table : open.values()) {
         try {
-          table.upkeep().finish();
+          table.finish();
         } catch (RuntimeException e) {
           // The other tables' logs still deserve their checkpoint.
           failure = e;
@@ -272,7 +284,11 @@ public final class LakeStore implements Store {
     try {
       SnapshotCommit.first(loader, checked);
     } catch (RuntimeException e) {
-      Disk.delete(loader.folder().root());
+      try {
+        loader.folder().deleteAll();
+      } catch (TarnException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
       throw e;
     }
     return newHandle(loader);
@@ -283,13 +299,13 @@ public final class LakeStore implements Store {
   }
 
   /** Empty for a table that another engine created in the catalog. */
-  private Optional<LakeTable> handle(TableName name, String location) {
+  private Optional<LakeTable> handle(TableName name, Catalog.Entry entry) {
+    String location = entry.location();
     LakeTable known = open.get(name);
     if (known != null && location.contains(known.id())) {
       return Optional.of(known);
     }
-    Optional<TableFolder> folder =
-        TableFolder.nameOf(location).map(id -> new TableFolder(warehouse.tables(), id));
+    Optional<TableFolder> folder = TableFolder.of(warehouse.files(), location);
     synchronized (newHandles) {
       return folder.map(
           found ->
@@ -310,9 +326,16 @@ public final class LakeStore implements Store {
   }
 
   private void removeDroppedTables() {
-    for (String id : catalog.retention().removableTables()) {
-      Disk.delete(warehouse.tables().resolve(id));
-      catalog.retention().forgetRemovedTable(id);
-    }
+    catalog
+        .retention()
+        .removableTables()
+        .forEach(
+            (id, location) -> {
+              // The warehouse may have moved since, and a copy must not remove the original's
+              // files.
+              TableFolder.of(warehouse.files(), location + "/metadata/any")
+                  .ifPresent(TableFolder::deleteAll);
+              catalog.retention().forgetRemovedTable(id);
+            });
   }
 }

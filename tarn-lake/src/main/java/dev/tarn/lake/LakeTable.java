@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.IcebergMetadata;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.core.store.TableVersion;
@@ -11,7 +12,7 @@ import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.lake.catalog.Retention;
-import dev.tarn.lake.io.Disk;
+import dev.tarn.lake.commit.LogClaim;
 import dev.tarn.lake.state.Head;
 import dev.tarn.lake.state.History;
 import dev.tarn.lake.state.LeasedState;
@@ -95,17 +96,29 @@ final class LakeTable implements Table {
   }
 
   private TableWriter ownWriter() {
+    beginWriting();
+    return new LakeWriter(this, () -> {});
+  }
+
+  /** Waits to become the table's writer, which a {@link LakeWriter} then takes over. */
+  void beginWriting() {
     editor.open();
     try {
-      // Archives and version control drop empty folders.
-      Disk.createFolder(loader.folder().data());
-      Disk.createFolder(loader.folder().log());
-      editor.latest();
+      editor.run(
+          () -> {
+            loader.unfence();
+            loader.folder().prepare();
+            loader.fence(LogClaim.take(loader, editor.latest()));
+          });
     } catch (RuntimeException e) {
       editor.close();
       throw e;
     }
-    return new LakeWriter(this, () -> {});
+  }
+
+  @Override
+  public Optional<IcebergMetadata> icebergMetadata() {
+    return Optional.of(loader.warehouse().describe(loader.head().metadata()));
   }
 
   @Override
@@ -131,11 +144,29 @@ final class LakeTable implements Table {
     editor.release();
   }
 
-  /** Removes a table that was never created. If that failed halfway, the catalog knows. */
+  /** Checkpoints before the process exits, and leaves the table to other machines. */
+  void finish() {
+    loader.unfence();
+    upkeep.finish();
+    if (loader.warehouse().address().sharedCatalog()
+        && loader.isLoaded()
+        && editor.isResponsible()) {
+      try {
+        editor.unlessHeldElsewhere(
+            () -> loader.find().ifPresent(state -> LogClaim.release(loader, state)));
+      } catch (TarnException e) {
+        if (e.code() != ErrorCode.TABLE_NOT_FOUND && loader.warehouse().logPolicy().usesLog()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Removes a table that was never created. */
   void discardDraft() {
     release();
-    if (loader.warehouse().catalog().location(name()).filter(at -> at.contains(id())).isEmpty()) {
-      Disk.delete(loader.folder().root());
+    if (!loader.mayBeRegistered()) {
+      loader.folder().deleteAll();
     }
   }
 
@@ -148,7 +179,7 @@ final class LakeTable implements Table {
     try {
       editor.ifIdle(editor::latest);
     } catch (TarnException e) {
-      if (e.code() != ErrorCode.COMMIT_CONFLICT) {
+      if (e.code() != ErrorCode.COMMIT_CONFLICT && e.code() != ErrorCode.TABLE_LOCKED) {
         throw e;
       }
     }

@@ -121,14 +121,14 @@ final class LakeVersion implements TableVersion {
     TableFolder folder = state.head().folder();
     return new StoredFile(
         content,
-        folder.resolve(file.location()).toString(),
+        folder.locate(file.location()),
         layout.describe(partition),
         layout.bucket(partition),
         file.recordCount(),
         file instanceof DeleteFile delete && content == StoredFile.Content.DELETION_VECTOR
             ? delete.contentSizeInBytes()
             : file.fileSizeInBytes(),
-        referenced == null ? null : folder.resolve(referenced).toString());
+        referenced == null ? null : folder.locate(referenced));
   }
 
   @Override

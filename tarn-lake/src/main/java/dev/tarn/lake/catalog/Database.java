@@ -1,8 +1,7 @@
 package dev.tarn.lake.catalog;
 
-import dev.tarn.core.error.ErrorCode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.error.TarnException;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -12,22 +11,34 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteConfig;
 
-/** One connection to the catalog's SQLite file, opened on first use. Safe for many threads. */
+/**
+ * One connection to the catalog's database, opened on first use and again after a server has
+ * dropped it. Safe for many threads.
+ */
 final class Database implements AutoCloseable {
-  private static final int BUSY_MILLIS = 30_000;
+  private static final long TRUSTED_IDLE_NANOS = 1_000_000_000;
+  private static final int CHECK_SECONDS = 5;
 
-  private final Path file;
-  private final SQLiteConfig.SynchronousMode sync;
+  private final CatalogDatabase target;
+  private final Durability durability;
   private final Map<String, PreparedStatement> statements = new HashMap<>();
   private @Nullable Connection connection;
+  private long usedAt;
+  private boolean inTransaction;
   private boolean closed;
 
-  Database(Path file, SQLiteConfig.SynchronousMode sync) {
-    this.file = file;
-    this.sync = sync;
+  Database(CatalogDatabase target, Durability durability) {
+    this.target = target;
+    this.durability = durability;
+  }
+
+  /** Whether a commit waits for the disk. */
+  enum Durability {
+    SYNCED,
+    UNSYNCED
   }
 
   /** Turns the current row of a result into a value. */
@@ -35,6 +46,7 @@ final class Database implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
+  @CanIgnoreReturnValue
   synchronized <T> List<T> query(String sql, RowReader<T> reader, @Nullable Object... parameters) {
     try (ResultSet result = prepare(sql, parameters).executeQuery()) {
       List<T> rows = new ArrayList<>();
@@ -52,6 +64,14 @@ final class Database implements AutoCloseable {
     return query(sql, row -> row.getLong(1), parameters).get(0);
   }
 
+  /** A query's two columns of text, in the order of the first. */
+  Map<String, String> pairs(String sql, @Nullable Object... parameters) {
+    Map<String, String> pairs = new TreeMap<>();
+    query(sql, row -> Map.entry(row.getString(1), row.getString(2)), parameters)
+        .forEach(pair -> pairs.put(pair.getKey(), pair.getValue()));
+    return pairs;
+  }
+
   /** Returns how many rows changed. */
   synchronized int update(String sql, @Nullable Object... parameters) {
     try {
@@ -61,18 +81,27 @@ final class Database implements AutoCloseable {
     }
   }
 
-  synchronized void transaction(Runnable work) {
-    update("BEGIN IMMEDIATE");
+  /** Runs work wholly or not at all, while no other transaction of the same scope runs. */
+  synchronized void transaction(String scope, Runnable work) {
     try {
+      connection();
+    } catch (SQLException e) {
+      throw failure("", e);
+    }
+    inTransaction = true;
+    try {
+      target.begin(this, scope);
       work.run();
-      update("COMMIT");
-    } catch (RuntimeException e) {
+      target.commit(this);
+    } catch (RuntimeException | Error e) {
       try {
         update("ROLLBACK");
       } catch (TarnException alreadyRolledBack) {
         e.addSuppressed(alreadyRolledBack);
       }
       throw e;
+    } finally {
+      inTransaction = false;
     }
   }
 
@@ -87,40 +116,46 @@ final class Database implements AutoCloseable {
 
   private PreparedStatement prepare(String sql, @Nullable Object... parameters)
       throws SQLException {
+    Connection open = connection();
     PreparedStatement statement = statements.get(sql);
     if (statement == null) {
-      statement = connection().prepareStatement(sql);
+      statement = open.prepareStatement(sql);
       statements.put(sql, statement);
     }
     for (int i = 0; i < parameters.length; i++) {
-      statement.setObject(i + 1, parameters[i]);
+      statement.setObject(i + 1, target.storable(parameters[i]));
     }
     return statement;
   }
 
+  @CanIgnoreReturnValue
   private Connection connection() throws SQLException {
     if (closed) {
       throw new SQLException("the warehouse is closed");
     }
+    if (connection != null && target.isShared() && !inTransaction && isDropped(connection)) {
+      statements.clear();
+      try (Connection dropped = connection) {
+        connection = null;
+      }
+    }
     if (connection == null) {
-      SQLiteConfig config = new SQLiteConfig();
-      config.setBusyTimeout(BUSY_MILLIS);
-      config.setSynchronous(sync);
-      config.setGetGeneratedKeys(false);
-      connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+      connection = target.connect(durability == Durability.SYNCED);
     }
     return connection;
   }
 
+  // A write cannot be tried again when its answer is lost, so an idle connection is tested first.
+  private boolean isDropped(Connection open) throws SQLException {
+    boolean idle = System.nanoTime() - usedAt > TRUSTED_IDLE_NANOS;
+    usedAt = System.nanoTime();
+    return open.isClosed() || (idle && !open.isValid(CHECK_SECONDS));
+  }
+
   private TarnException failure(String sql, SQLException cause) {
-    // The driver finalizes a statement that has failed.
+    // SQLite's driver finalizes a statement that has failed.
     statements.remove(sql);
-    return new TarnException(
-        ErrorCode.STORAGE_FAILED,
-        cause,
-        "Cannot use the catalog %s (%s): check the file, its permissions and the free space",
-        file,
-        cause.getMessage());
+    return target.failure(cause);
   }
 
   @Override

@@ -21,16 +21,14 @@ public final class Retention {
   private static final long LIFETIME_MILLIS = 120_000;
   private static final long RENEWAL_MILLIS = 20_000;
 
-  private final Database reads;
-  private final Database durable;
-  private final Database unsynced;
+  private final Holds holds;
+  private final boolean shared;
   private final String holder = UUID.randomUUID().toString();
   private final Map<String, Holding> holdings = new HashMap<>();
 
-  Retention(Database reads, Database durable, Database unsynced) {
-    this.reads = reads;
-    this.durable = durable;
-    this.unsynced = unsynced;
+  Retention(Holds holds, boolean shared) {
+    this.holds = holds;
+    this.shared = shared;
   }
 
   /** A hold on a snapshot. It counts only if the snapshot was still there after it was taken. */
@@ -62,7 +60,8 @@ public final class Retention {
   public synchronized void renew() {
     for (Map.Entry<String, Holding> entry : List.copyOf(holdings.entrySet())) {
       Holding holding = entry.getValue();
-      if (!holding.used || holding.isDueForRenewal()) {
+      // Over a network, a row that waits for the next query saves more than it costs.
+      if ((!holding.used && !shared) || holding.isDueForRenewal()) {
         trim(entry.getKey());
       }
       holding.used = false;
@@ -77,7 +76,7 @@ public final class Retention {
     }
     if (holding.open.isEmpty()) {
       holdings.remove(tableId);
-      unsynced.update("DELETE FROM leases WHERE table_id = ? AND holder = ?", tableId, holder);
+      holds.removeLease(tableId, holder);
     } else if (holding.lowest() != holding.stored || holding.isDueForRenewal()) {
       store(tableId, holding, holding.lowest());
     }
@@ -85,12 +84,7 @@ public final class Retention {
 
   private void store(String tableId, Holding holding, long sequence) {
     long now = System.currentTimeMillis();
-    unsynced.update(
-        "INSERT OR REPLACE INTO leases VALUES (?, ?, ?, ?)",
-        tableId,
-        holder,
-        sequence,
-        now + LIFETIME_MILLIS);
+    holds.putLease(tableId, holder, sequence, now + LIFETIME_MILLIS);
     holding.stored = sequence;
     holding.storedAt = now;
   }
@@ -98,52 +92,38 @@ public final class Retention {
   synchronized void releaseAll() {
     if (!holdings.isEmpty()) {
       holdings.clear();
-      unsynced.update(
-          "DELETE FROM leases WHERE holder = ? OR expires_at < ?",
-          holder,
-          System.currentTimeMillis());
+      holds.removeLeases(holder, System.currentTimeMillis());
     }
   }
 
   /** The lowest leased sequence number, or the largest long. */
   public long lowestLease(String tableId) {
-    return reads.number(
-        "SELECT coalesce(min(sequence), ?) FROM leases WHERE table_id = ? AND expires_at >= ?",
-        Long.MAX_VALUE,
-        tableId,
-        System.currentTimeMillis());
+    return holds.lowestLease(tableId, System.currentTimeMillis());
   }
 
   /** The lowest pinned version, or the largest long. */
   public long lowestPin(String tableId) {
-    return reads.number(
-        "SELECT coalesce(min(version), ?) FROM pins WHERE table_id = ?", Long.MAX_VALUE, tableId);
+    return holds.lowestPin(tableId);
   }
 
   public void pin(String tableId, String owner, Set<Long> versions) {
-    durable.transaction(
-        () -> {
-          durable.update("DELETE FROM pins WHERE table_id = ? AND owner = ?", tableId, owner);
-          for (long version : versions) {
-            durable.update("INSERT INTO pins VALUES (?, ?, ?)", tableId, owner, version);
-          }
-        });
+    holds.pin(tableId, owner, versions);
   }
 
   public void dropPinsBelow(String tableId, long version) {
-    durable.update("DELETE FROM pins WHERE table_id = ? AND version < ?", tableId, version);
+    holds.dropPinsBelow(tableId, version);
   }
 
-  /** The dropped tables that no one reads any more. */
-  public List<String> removableTables() {
-    List<String> dropped =
-        reads.query("SELECT table_id FROM dropped_tables", row -> row.getString(1));
-    dropped.forEach(this::trim);
-    return dropped.stream().filter(id -> lowestLease(id) == Long.MAX_VALUE).toList();
+  /** The locations of the dropped tables that no one reads any more, by their ids. */
+  public Map<String, String> removableTables() {
+    Map<String, String> dropped = new HashMap<>(holds.droppedTables());
+    dropped.keySet().forEach(this::trim);
+    dropped.keySet().removeIf(id -> lowestLease(id) != Long.MAX_VALUE);
+    return dropped;
   }
 
   public void forgetRemovedTable(String tableId) {
-    unsynced.update("DELETE FROM dropped_tables WHERE table_id = ?", tableId);
+    holds.forgetDroppedTable(tableId);
   }
 
   private static final class Holding {

@@ -3,7 +3,6 @@ package dev.tarn.lake.catalog;
 import dev.tarn.core.store.Documents;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Documents in the catalog's database. Each change is one statement. */
@@ -28,14 +27,7 @@ final class StoredDocuments implements Documents {
 
   @Override
   public Map<String, String> list(String kind) {
-    Map<String, String> texts = new TreeMap<>();
-    reads
-        .query(
-            "SELECT name, text FROM documents WHERE kind = ?",
-            row -> Map.entry(row.getString(1), row.getString(2)),
-            kind)
-        .forEach(entry -> texts.put(entry.getKey(), entry.getValue()));
-    return texts;
+    return reads.pairs("SELECT name, text FROM documents WHERE kind = ?", kind);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.tarn.lake.catalog;
 
 import dev.tarn.core.store.ErrorLog;
+import dev.tarn.core.store.ErrorLog.ErrorRecord;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -19,34 +20,37 @@ final class StoredErrorLog implements ErrorLog {
   public void add(List<ErrorRecord> records) {
     forEach(
         records,
-        error ->
-            database.update(
-                "INSERT OR REPLACE INTO errors VALUES (coalesce(?, ''), ?, ?, ?, ?, ?, ?, ?)",
-                error.table(),
-                error.source(),
-                error.position(),
-                error.line(),
-                error.code(),
-                error.message(),
-                error.record(),
-                DateTimeUtil.microsFromInstant(error.at())));
+        error -> {
+          delete(error);
+          database.update(
+              "INSERT INTO errors VALUES (coalesce(?, ''), ?, ?, ?, ?, ?, ?, ?)",
+              error.table(),
+              error.source(),
+              error.position(),
+              error.line(),
+              error.code(),
+              error.message(),
+              error.record(),
+              DateTimeUtil.microsFromInstant(error.at()));
+        });
   }
 
   @Override
   public void remove(List<ErrorRecord> records) {
-    forEach(
-        records,
-        error ->
-            database.update(
-                "DELETE FROM errors WHERE table_name = coalesce(?, '') AND source = ? AND position = ?",
-                error.table(),
-                error.source(),
-                error.position()));
+    forEach(records, this::delete);
+  }
+
+  private void delete(ErrorRecord error) {
+    database.update(
+        "DELETE FROM errors WHERE table_name = coalesce(?, '') AND source = ? AND position = ?",
+        error.table(),
+        error.source(),
+        error.position());
   }
 
   private void forEach(List<ErrorRecord> records, Consumer<ErrorRecord> change) {
     if (!records.isEmpty()) {
-      database.transaction(() -> records.forEach(change));
+      database.transaction("errors", () -> records.forEach(change));
     }
   }
 

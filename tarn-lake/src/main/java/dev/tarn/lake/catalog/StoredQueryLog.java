@@ -14,17 +14,20 @@ final class StoredQueryLog implements QueryLog {
   private static final int KEPT_ENTRIES = 10_000;
 
   private final Database database;
+  private final boolean readOnly;
 
-  StoredQueryLog(Database database) {
+  StoredQueryLog(Database database, boolean readOnly) {
+    this.readOnly = readOnly;
     this.database = database;
   }
 
   @Override
   public void add(List<Entry> entries) {
-    if (entries.isEmpty()) {
+    if (entries.isEmpty() || readOnly) {
       return;
     }
     database.transaction(
+        "queries",
         () -> {
           entries.forEach(this::insert);
           database.update(
@@ -34,7 +37,8 @@ final class StoredQueryLog implements QueryLog {
 
   private void insert(Entry entry) {
     database.update(
-        "INSERT INTO queries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO queries (started_at, sql, schema, elapsed_ms, row_count, views, error_code)"
+            + " VALUES (?, ?, ?, ?, ?, ?, ?)",
         DateTimeUtil.microsFromInstant(entry.startedAt()),
         entry.sql(),
         entry.schema(),
@@ -44,7 +48,9 @@ final class StoredQueryLog implements QueryLog {
         entry.errorCode());
     for (String view : entry.views().keySet()) {
       database.update(
-          "INSERT INTO view_hits VALUES (?, 1) ON CONFLICT DO UPDATE SET hits = hits + 1", view);
+          "INSERT INTO view_hits VALUES (?, 1) ON CONFLICT (table_id)"
+              + " DO UPDATE SET hits = view_hits.hits + 1",
+          view);
     }
   }
 

@@ -2,12 +2,12 @@ package dev.tarn.lake.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.type.DataType;
 import dev.tarn.lake.definition.TableShape;
 import dev.tarn.lake.index.Address;
 import dev.tarn.lake.index.Keys;
-import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.io.Workers;
 import dev.tarn.lake.layout.Layout;
@@ -51,7 +51,11 @@ public final class DataWriter {
       write(rows, positions, row -> Address.of(place, row));
       return finish();
     } catch (RuntimeException e) {
-      discard();
+      try {
+        discard();
+      } catch (TarnException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
       throw e;
     }
   }
@@ -98,24 +102,30 @@ public final class DataWriter {
 
   /** Ends and syncs the files. */
   public List<NewFile> finish() {
-    Workers.forEach(List.copyOf(files.values()), file -> file.parquet.finish());
+    Workers.forEach(List.copyOf(files.values()), OpenFile::finish);
     return files.values().stream().map(OpenFile::describe).toList();
   }
 
   /** Removes the files, finished or not. */
   public void discard() {
-    files.values().forEach(file -> Disk.delete(file.parquet.path()));
+    folder.deleteFiles(files.values().stream().map(file -> file.location).toList());
   }
 
   private final class OpenFile {
     private final Partition partition;
+    private final String location = folder.newDataLocation(".parquet");
     private final ParquetWriter parquet;
     private long[] origins = new long[0];
     private long[] hashes = new long[0];
 
     OpenFile(Partition partition) {
       this.partition = partition;
-      this.parquet = new ParquetWriter(folder.newDataFile(".parquet"), shape.storedFields());
+      this.parquet = new ParquetWriter(folder.resolve(location), shape.storedFields());
+    }
+
+    void finish() {
+      parquet.finish();
+      folder.keep(location);
     }
 
     void write(Rows rows, int[] positions, IntToLongFunction origin, @Nullable Keys keys) {
@@ -129,15 +139,14 @@ public final class DataWriter {
     NewFile describe() {
       DataFile file =
           DataFiles.builder(layout.spec())
-              .withPath(parquet.path().toString())
+              .withPath(location)
               .withFormat(FileFormat.PARQUET)
               .withPartition(partition.toStruct(layout.spec()))
               .withFileSizeInBytes(parquet.length())
               .withMetrics(parquet.metrics())
               .withSplitOffsets(parquet.splitOffsets())
               .build();
-      return new NewFile(
-          new DataEntry(file, partition, parquet.path(), List.of()), origins, hashes);
+      return new NewFile(DataEntry.of(folder, file, partition), origins, hashes);
     }
   }
 

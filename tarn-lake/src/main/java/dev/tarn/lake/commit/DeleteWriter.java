@@ -10,7 +10,6 @@ import dev.tarn.lake.state.DataEntry;
 import dev.tarn.lake.state.Head;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -57,21 +56,21 @@ final class DeleteWriter {
 
   // All the vectors of a commit share one Puffin file, and so one sync.
   private List<DeleteFile> writeVectors(List<Target> targets) {
-    Path path = head.folder().newDataFile("-deletes.puffin");
+    String location = head.folder().newDataLocation("-deletes.puffin");
     List<BlobMetadata> blobs = new ArrayList<>();
     PuffinWriter puffin =
-        Puffin.write(head.folder().newOutputFile(path.toString())).createdBy("Tarn").build();
+        Puffin.write(head.folder().newOutputFile(location)).createdBy("Tarn").build();
     try (puffin) {
       targets.forEach(target -> blobs.add(puffin.write(blob(target))));
     } catch (IOException e) {
-      throw Disk.failure("write", path, e);
+      throw Disk.failure("write", location, e);
     }
     List<DeleteFile> vectors = new ArrayList<>();
     for (Target target : targets) {
       BlobMetadata blob = blobs.get(vectors.size());
       vectors.add(
           cached(
-              describe(target.entry(), path, puffin.fileSize())
+              describe(target.entry(), location, puffin.fileSize())
                   .withFormat(FileFormat.PUFFIN)
                   .withReferencedDataFile(target.entry().location())
                   .withContentOffset(blob.offset())
@@ -107,15 +106,17 @@ final class DeleteWriter {
   }
 
   private DeleteFile writePositionFile(List<Target> targets) {
+    String location = head.folder().newDataLocation("-deletes.parquet");
     ParquetWriter parquet =
-        new ParquetWriter(head.folder().newDataFile("-deletes.parquet"), PositionDeletes.FIELDS);
+        new ParquetWriter(head.folder().resolve(location), PositionDeletes.FIELDS);
     for (Target target : targets) {
       PositionDeletes.write(parquet, target.entry().location(), target.positions());
     }
     parquet.finish();
+    head.folder().keep(location);
     DataEntry first = targets.get(0).entry();
     FileMetadata.Builder file =
-        describe(first, parquet.path(), parquet.length()).withFormat(FileFormat.PARQUET);
+        describe(first, location, parquet.length()).withFormat(FileFormat.PARQUET);
     if (targets.size() > 1) {
       return cached(file.withRecordCount(parquet.rowCount()), targets);
     }
@@ -130,11 +131,11 @@ final class DeleteWriter {
         targets);
   }
 
-  private FileMetadata.Builder describe(DataEntry entry, Path path, long length) {
+  private FileMetadata.Builder describe(DataEntry entry, String location, long length) {
     PartitionSpec spec = head.metadata().spec(entry.partition().specId());
     return FileMetadata.deleteFileBuilder(spec)
         .ofPositionDeletes()
-        .withPath(path.toString())
+        .withPath(location)
         .withPartition(entry.partition().toStruct(spec))
         .withFileSizeInBytes(length);
   }

@@ -2,6 +2,8 @@ package dev.tarn.lake.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.core.table.DeleteMode;
 import dev.tarn.core.table.TableDefinition;
@@ -19,6 +21,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.function.BiFunction;
@@ -63,7 +66,8 @@ public final class SnapshotCommit {
 
   /** Gives a new table its version 0, an empty snapshot. */
   public static void first(TableLoader loader, TableDefinition definition) {
-    TableMetadata empty = MetadataBuilder.create(loader.name(), definition, loader.folder().root());
+    TableMetadata empty =
+        MetadataBuilder.create(loader.name(), definition, loader.folder().location());
     Stamp stamp =
         new Stamp(
             new VersionInfo(0, loader.warehouse().now(), "create"), Stamp.Kind.COMMIT, -1, "{}");
@@ -98,6 +102,7 @@ public final class SnapshotCommit {
   }
 
   /** Commits the same rows as before. */
+  @CanIgnoreReturnValue
   public TableState asRewriteOf(VersionInfo info) {
     return commit(info, Stamp.Kind.REWRITE, this::rewrite);
   }
@@ -115,7 +120,7 @@ public final class SnapshotCommit {
     try {
       FileChanges.Deletes deletes = files.writeDeletes(head, deleteMode);
       unpublished.addAll(deletes.added());
-      Disk.syncFolder(loader.folder().data());
+      loader.folder().sync(loader.folder().data());
       boolean empty = files.isEmpty() && deletes.removed().isEmpty();
       TableMetadata next =
           stage(
@@ -124,19 +129,30 @@ public final class SnapshotCommit {
               table -> empty ? table.newFastAppend() : operation.apply(table, deletes),
               stamp,
               state);
-      // If publishing fails, it may yet have happened, so the files must stay.
       List<ContentFile<?>> written = List.copyOf(unpublished);
+      loader.warehouse().logPolicy().checkWritable(loader.name(), head.metadata());
+      // If publishing fails, it may yet have happened, so the files must stay.
       unpublished.clear();
-      if (!loader.publish(head.metadata(), next, () -> true)) {
+      Optional<TableState> published = loader.publish(head, next, () -> true);
+      if (published.isEmpty()) {
         unpublished.addAll(written);
-        throw loader.conflict();
       }
+      return published.orElseThrow(loader::conflict);
     } catch (UncheckedIOException e) {
-      throw Disk.failure("commit to", loader.folder().root(), requireNonNull(e.getCause()));
+      throw Disk.failure("commit to", loader.folder().location(), requireNonNull(e.getCause()));
     } finally {
-      unpublished.forEach(file -> loader.folder().deleteFile(file.location()));
+      discard(unpublished);
     }
-    return loader.latest();
+  }
+
+  private void discard(List<ContentFile<?>> unpublished) {
+    try {
+      loader
+          .folder()
+          .deleteFiles(unpublished.stream().map(ContentFile::location).distinct().toList());
+    } catch (TarnException leftForVacuum) {
+      // The failure that led here says more.
+    }
   }
 
   private SnapshotUpdate<?> rowDelta(BaseTable table, FileChanges.Deletes deletes) {

@@ -40,11 +40,11 @@ final class StagedOperations implements TableOperations {
 
   @Override
   public String metadataFileLocation(String fileName) {
-    return folder.metadata().resolve(fileName).toString();
+    return folder.metadata() + "/" + fileName;
   }
 
   @Override
   public LocationProvider locationProvider() {
-    return LocationProviders.locationsFor(folder.root().toString(), Map.of());
+    return LocationProviders.locationsFor(folder.location(), Map.of());
   }
 }

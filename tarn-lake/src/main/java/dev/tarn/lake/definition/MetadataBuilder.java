@@ -16,7 +16,6 @@ import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableOptions;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.core.type.DataType;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -58,12 +57,12 @@ public final class MetadataBuilder {
     this.lastColumnId = lastColumnId;
   }
 
-  public static TableMetadata create(TableName table, TableDefinition definition, Path location) {
+  public static TableMetadata create(TableName table, TableDefinition definition, String location) {
     MetadataBuilder builder = new MetadataBuilder(null, definition, 0);
     TableMetadata.Builder metadata =
         TableMetadata.buildFromEmpty(builder.options.formatVersion())
             .assignUUID()
-            .setLocation(location.toString())
+            .setLocation(location)
             .setProperties(DEFAULT_PROPERTIES);
     return builder.build(table, metadata, definition, List.of(), Map.of());
   }

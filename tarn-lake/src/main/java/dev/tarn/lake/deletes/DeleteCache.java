@@ -83,10 +83,7 @@ public final class DeleteCache {
       Map<String, RoaringBitmap> content = cache.getIfPresent(Id.of(file));
       (content == null ? misses : hits).increment();
       if (content == null && ContentFileUtil.isDV(file)) {
-        content =
-            Map.of(
-                file.referencedDataFile(),
-                DeletionVectors.read(folder.resolve(file.location()), file));
+        content = Map.of(file.referencedDataFile(), DeletionVectors.read(folder, file));
         put(file, content);
       }
       if (content == null) {
@@ -103,7 +100,10 @@ public final class DeleteCache {
                   .map(
                       file ->
                           new ParquetFile(
-                              folder.resolve(file.location()), file.recordCount(), NONE))
+                              folder.resolve(file.location()),
+                              file.recordCount(),
+                              NONE,
+                              folder.origin(file, Map.of())))
                   .toList());
       for (int i = 0; i < unread.size(); i++) {
         put(unread.get(i), read.get(i));

@@ -2,11 +2,13 @@ package dev.tarn.lake.deletes;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.lake.io.Disk;
+import dev.tarn.lake.io.TableFolder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Path;
+import java.util.Map;
 import java.util.zip.CRC32;
 import org.apache.iceberg.DeleteFile;
 import org.roaringbitmap.RoaringBitmap;
@@ -28,9 +30,14 @@ public final class DeletionVectors {
     return blob.order(ByteOrder.BIG_ENDIAN).putInt(checksum(blob, length)).flip();
   }
 
-  static RoaringBitmap read(Path path, DeleteFile vector) {
+  static RoaringBitmap read(TableFolder folder, DeleteFile vector) {
+    String path = folder.locate(vector.location());
     int size = Math.toIntExact(vector.contentSizeInBytes());
-    ByteBuffer blob = Disk.read(path, vector.contentOffset(), size);
+    ByteBuffer blob;
+    try (FileOrigin.Hold hold = folder.origin(vector, Map.of()).hold()) {
+      hold.await();
+      blob = Disk.read(folder.resolve(path), vector.contentOffset(), size);
+    }
     int length = size - 2 * Integer.BYTES;
     if (blob.limit() < size
         || blob.getInt() != length

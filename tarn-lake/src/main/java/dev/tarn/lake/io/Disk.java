@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import java.io.BufferedOutputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
@@ -18,12 +21,60 @@ import java.util.stream.Stream;
 
 /** File operations that survive a power cut, and that fail with a message for users. */
 public final class Disk {
+  private static volatile DiskEvents events = DiskEvents.NONE;
+
   private Disk() {}
+
+  /** Sets who hears of every step in this process. */
+  public static void listen(DiskEvents listener) {
+    events = listener;
+  }
+
+  public static void announce(DiskEvents.Step step, Path path) {
+    try {
+      events.on(step, path);
+    } catch (IOException e) {
+      throw failure("write", path, e);
+    }
+  }
+
+  /** Comes before each write to a file that is to be durable. */
+  public static void beforeWrite(Path file) throws IOException {
+    events.on(DiskEvents.Step.WRITE, file);
+  }
+
+  public static void sync(Path file, java.io.FileDescriptor descriptor) throws IOException {
+    events.on(DiskEvents.Step.SYNC, file);
+    descriptor.sync();
+    events.on(DiskEvents.Step.SYNCED, file);
+  }
+
+  /** Starts a file whose content is on the disk once the stream is closed. */
+  public static OutputStream create(Path path) {
+    try {
+      beforeWrite(path);
+      FileOutputStream file = new FileOutputStream(path.toFile());
+      return new BufferedOutputStream(file, 1 << 16) {
+        @Override
+        public void close() throws IOException {
+          try (file) {
+            beforeWrite(path);
+            flush();
+            sync(path, file.getFD());
+          }
+        }
+      };
+    } catch (IOException e) {
+      throw failure("write", path, e);
+    }
+  }
 
   /** Makes the names in a folder durable. Syncing a file covers only its content. */
   public static void syncFolder(Path folder) {
     try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
+      events.on(DiskEvents.Step.SYNC, folder);
       channel.force(true);
+      events.on(DiskEvents.Step.SYNCED, folder);
     } catch (IOException e) {
       throw failure("sync", folder, e);
     }
@@ -80,6 +131,7 @@ public final class Disk {
       list(path).forEach(Disk::delete);
     }
     try {
+      events.on(DiskEvents.Step.DELETE, path);
       Files.deleteIfExists(path);
     } catch (IOException e) {
       throw failure("remove", path, e);
@@ -87,6 +139,10 @@ public final class Disk {
   }
 
   public static TarnException failure(String action, Path path, IOException cause) {
+    return failure(action, path.toString(), cause);
+  }
+
+  public static TarnException failure(String action, String location, IOException cause) {
     String reason =
         cause instanceof FileSystemException system ? system.getReason() : cause.getMessage();
     return new TarnException(
@@ -94,7 +150,7 @@ public final class Disk {
         cause,
         "Cannot %s %s (%s): check the warehouse's files, permissions and free space",
         action,
-        path,
+        location,
         reason == null ? cause.getClass().getSimpleName() : reason);
   }
 }

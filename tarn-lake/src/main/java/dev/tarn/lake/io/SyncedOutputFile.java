@@ -1,15 +1,15 @@
 package dev.tarn.lake.io;
 
-import java.io.BufferedOutputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.io.OutputStream;
+import java.util.function.Supplier;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 
-/** A local file that is on the disk once its stream is closed, which Iceberg's own is not. */
-record SyncedOutputFile(String location, Path path) implements OutputFile {
+/** A file that is durable once its stream is closed, which Iceberg's own local one is not. */
+record SyncedOutputFile(String location, Supplier<OutputStream> open, InputFile toInputFile)
+    implements OutputFile {
   @Override
   public PositionOutputStream create() {
     return createOrOverwrite();
@@ -17,27 +17,16 @@ record SyncedOutputFile(String location, Path path) implements OutputFile {
 
   @Override
   public PositionOutputStream createOrOverwrite() {
-    try {
-      return new SyncedStream(new FileOutputStream(path.toFile()));
-    } catch (IOException e) {
-      throw Disk.failure("write", path, e);
-    }
+    return new CountedStream(open.get());
   }
 
-  @Override
-  public InputFile toInputFile() {
-    return new LocalInputFile(location, path);
-  }
-
-  private static final class SyncedStream extends PositionOutputStream {
-    private final FileOutputStream file;
-    private final BufferedOutputStream buffered;
+  private static final class CountedStream extends PositionOutputStream {
+    private final OutputStream target;
     private long position;
     private boolean closed;
 
-    SyncedStream(FileOutputStream file) {
-      this.file = file;
-      this.buffered = new BufferedOutputStream(file, 1 << 16);
+    CountedStream(OutputStream target) {
+      this.target = target;
     }
 
     @Override
@@ -47,13 +36,13 @@ record SyncedOutputFile(String location, Path path) implements OutputFile {
 
     @Override
     public void write(int value) throws IOException {
-      buffered.write(value);
+      target.write(value);
       position++;
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-      buffered.write(bytes, offset, length);
+      target.write(bytes, offset, length);
       position += length;
     }
 
@@ -61,10 +50,7 @@ record SyncedOutputFile(String location, Path path) implements OutputFile {
     public void close() throws IOException {
       if (!closed) {
         closed = true;
-        try (file) {
-          buffered.flush();
-          file.getFD().sync();
-        }
+        target.close();
       }
     }
   }

@@ -37,7 +37,7 @@ public final class LogAppender implements AutoCloseable {
   /** Makes a segment durable, whoever appended to it. */
   public static void syncFile(Path path) {
     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
-      file.getFD().sync();
+      Disk.sync(path, file.getFD());
     } catch (IOException e) {
       // A segment is removed only after its checkpoint, which is durable.
       if (Files.exists(path)) {
@@ -66,8 +66,9 @@ public final class LogAppender implements AutoCloseable {
       Frames.write(frames, synced, out -> LogCodec.write(out, record));
       if (file.length() > tail.length()) {
         file.setLength(tail.length());
-        file.getFD().sync();
+        Disk.sync(path, file.getFD());
       }
+      Disk.beforeWrite(path);
       file.seek(tail.length());
       file.write(frames.array(), 0, frames.size());
       written = tail.length() + frames.size();
@@ -88,7 +89,7 @@ public final class LogAppender implements AutoCloseable {
     if (synced < position && syncFailure == null) {
       long target = written;
       try {
-        file.getFD().sync();
+        Disk.sync(path, file.getFD());
         synced = target;
       } catch (IOException e) {
         syncFailure = e;

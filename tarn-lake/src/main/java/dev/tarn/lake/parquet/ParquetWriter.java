@@ -52,6 +52,7 @@ public final class ParquetWriter {
   public void write(Rows rows, int[] positions) {
     try (FileOutputStream file = new FileOutputStream(path.toFile(), length > 0);
         ChunkEncoder encoder = new ChunkEncoder()) {
+      Disk.beforeWrite(path);
       if (length == 0) {
         file.write(MAGIC);
         length = MAGIC.length;
@@ -101,8 +102,9 @@ public final class ParquetWriter {
       Util.writeFileMetaData(metadata, footer);
       footer.writeInt(footer.size());
       footer.write(MAGIC);
+      Disk.beforeWrite(path);
       file.write(footer.array(), 0, footer.size());
-      file.getFD().sync();
+      Disk.sync(path, file.getFD());
       length += footer.size();
     } catch (IOException e) {
       throw Disk.failure("write", path, e);

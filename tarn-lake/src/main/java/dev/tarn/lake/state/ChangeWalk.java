@@ -3,7 +3,6 @@ package dev.tarn.lake.state;
 import dev.tarn.core.scan.Changes;
 import dev.tarn.core.scan.Scan;
 import dev.tarn.core.scan.ScanPart;
-import dev.tarn.core.scan.ScanPart.ParquetFile;
 import dev.tarn.core.table.Column;
 import dev.tarn.lake.log.LogTail;
 import java.util.ArrayList;
@@ -104,10 +103,10 @@ final class ChangeWalk {
     for (Net net : files.values()) {
       DataEntry entry = net.entry();
       if (!net.added().isEmpty()) {
-        added.add(ParquetFile.only(entry.path(), entry.rows(), net.added()));
+        added.add(entry.only(net.added()));
       }
       if (!net.removed().isEmpty()) {
-        removed.add(ParquetFile.only(entry.path(), entry.rows(), net.removed()));
+        removed.add(entry.only(net.removed()));
       }
     }
     int totalFiles = to.dataFiles().size();

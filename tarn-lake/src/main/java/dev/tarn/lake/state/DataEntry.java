@@ -1,19 +1,42 @@
 package dev.tarn.lake.state;
 
-import static java.util.stream.Collectors.toSet;
-
+import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.core.scan.ScanPart.ParquetFile;
 import dev.tarn.lake.deletes.DeleteCache;
+import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.layout.Partition;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A data file of a snapshot, with the delete files that Iceberg's planner gives it. */
-public record DataEntry(DataFile file, Partition partition, Path path, List<DeleteFile> deletes) {
+/**
+ * A data file of a snapshot, with the delete files that Iceberg's planner gives it.
+ *
+ * @param path where the file can be read while its origin holds it
+ */
+public record DataEntry(
+    TableFolder folder,
+    DataFile file,
+    Partition partition,
+    Path path,
+    FileOrigin origin,
+    List<DeleteFile> deletes) {
+  /** A new file, which has no deletes yet. */
+  public static DataEntry of(TableFolder folder, DataFile file, Partition partition) {
+    return new DataEntry(
+        folder,
+        file,
+        partition,
+        folder.resolve(file.location()),
+        folder.origin(file, Map.of()),
+        List.of());
+  }
+
   public String location() {
     return file.location();
   }
@@ -23,7 +46,21 @@ public record DataEntry(DataFile file, Partition partition, Path path, List<Dele
   }
 
   public ParquetFile without(RoaringBitmap deleted) {
-    return new ParquetFile(path, rows(), deleted);
+    return new ParquetFile(path, rows(), deleted, origin);
+  }
+
+  public ParquetFile only(RoaringBitmap positions) {
+    return without(RoaringBitmap.flip(positions, 0L, rows()));
+  }
+
+  /** Whether the file is there, and as long as it was written. */
+  public boolean isIntact() {
+    return folder.length(location()) == file.fileSizeInBytes();
+  }
+
+  /** Removes a file that no commit has named. */
+  public void discard() {
+    folder.deleteFile(location());
   }
 
   boolean hasSameDeletes(DataEntry other) {
@@ -31,6 +68,6 @@ public record DataEntry(DataFile file, Partition partition, Path path, List<Dele
   }
 
   private Set<DeleteCache.Id> ids() {
-    return deletes.stream().map(DeleteCache.Id::of).collect(toSet());
+    return deletes.stream().map(DeleteCache.Id::of).collect(Collectors.toSet());
   }
 }

@@ -3,6 +3,7 @@ package dev.tarn.lake.state;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.TableName;
+import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.layout.Partition;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +24,7 @@ import org.apache.iceberg.util.ContentFileUtil;
  * @param data by location, oldest first
  */
 public record FileSet(Map<String, DataEntry> data, List<Manifests.Listed> deletes) {
-  static FileSet of(TableName table, List<Manifests.Listed> files) {
+  static FileSet of(TableName table, TableFolder folder, List<Manifests.Listed> files) {
     List<Manifests.Listed> data = new ArrayList<>();
     List<Manifests.Listed> deletes = new ArrayList<>();
     Map<String, List<DeleteFile>> byDataFile = new HashMap<>();
@@ -56,7 +57,9 @@ public record FileSet(Map<String, DataEntry> data, List<Manifests.Listed> delete
         applying.removeIf(delete -> delete.dataSequenceNumber() < file.dataSequenceNumber());
       }
       entries.put(
-          file.location(), new DataEntry(file, listed.partition(), listed.path(), applying));
+          file.location(),
+          new DataEntry(
+              folder, file, listed.partition(), listed.path(), listed.origin(), applying));
     }
     return new FileSet(entries, deletes);
   }

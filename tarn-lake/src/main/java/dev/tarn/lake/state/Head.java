@@ -114,7 +114,7 @@ public final class Head {
         files.addAll(warehouse.manifests().read(folder, metadata, manifest));
       }
     }
-    return FileSet.of(name, files);
+    return FileSet.of(name, folder, files);
   }
 
   /** The positions that a snapshot's delete files remove from one of its data files. */

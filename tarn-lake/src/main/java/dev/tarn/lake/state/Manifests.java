@@ -2,6 +2,7 @@ package dev.tarn.lake.state;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.layout.Partition;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
@@ -31,7 +33,7 @@ public final class Manifests {
           .build();
 
   /** A data or delete file that a manifest lists as live. */
-  public record Listed(ContentFile<?> file, Partition partition, Path path) {}
+  public record Listed(ContentFile<?> file, Partition partition, Path path, FileOrigin origin) {}
 
   // Partition values are read as the current schema's types.
   private record Key(String location, int schemaId) {}
@@ -54,11 +56,16 @@ public final class Manifests {
             : ManifestFiles.readDeleteManifest(manifest, folder, metadata.specsById())) {
       List<Listed> files = new ArrayList<>();
       for (ContentFile<?> file : reader) {
-        files.add(new Listed(file, Partition.of(file, spec), folder.resolve(file.location())));
+        files.add(
+            new Listed(
+                file,
+                Partition.of(file, spec),
+                folder.resolve(file.location()),
+                folder.origin(file, Map.of())));
       }
       return files;
     } catch (IOException e) {
-      throw Disk.failure("read", folder.resolve(manifest.path()), e);
+      throw Disk.failure("read", folder.locate(manifest.path()), e);
     }
   }
 }

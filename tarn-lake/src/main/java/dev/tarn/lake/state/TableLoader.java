@@ -2,32 +2,35 @@ package dev.tarn.lake.state;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.TableName;
-import dev.tarn.lake.io.Disk;
+import dev.tarn.lake.catalog.Catalog;
+import dev.tarn.lake.catalog.MetadataFiles;
 import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.log.LogSegment;
 import dev.tarn.lake.log.LogTail;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.exceptions.RuntimeIOException;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one table's catalog entry and log, and publishes its metadata. Safe for many threads. */
 public final class TableLoader {
+  private static final long NO_FENCE = -1;
+
   private final TableName name;
   private final TableFolder folder;
   private final Warehouse warehouse;
 
   // False until a new table's first commit, and no one else knows of it.
   private volatile boolean registered;
+  private volatile boolean mayBeRegistered;
+  // While a writer is open: the version that it has seen, and which only it may move on.
+  private volatile long fence = NO_FENCE;
+  private boolean detached;
   private @Nullable Head head;
   private @Nullable LogSegment segment;
   private @Nullable TableState state;
@@ -46,7 +49,16 @@ public final class TableLoader {
 
   /** A table that the catalog lists only after {@link #register}. */
   public static TableLoader ofNew(TableName name, Warehouse warehouse) {
-    return new TableLoader(name, TableFolder.create(warehouse.tables(), name), warehouse);
+    return new TableLoader(name, TableFolder.create(warehouse.files(), name), warehouse);
+  }
+
+  /** A table that stays at one metadata file, in a warehouse without a catalog. */
+  public static TableLoader detached(TableName name, String metadataLocation, Warehouse warehouse) {
+    TableFolder folder = TableFolder.of(warehouse.files(), metadataLocation).orElseThrow();
+    TableLoader loader = new TableLoader(name, folder, warehouse);
+    loader.advance(TableMetadataParser.read(folder, metadataLocation));
+    loader.detached = true;
+    return loader;
   }
 
   public TableName name() {
@@ -74,9 +86,33 @@ public final class TableLoader {
     return head != null;
   }
 
+  /** Whether the catalog lists the table, or may yet come to after an answer that was lost. */
+  public boolean mayBeRegistered() {
+    return registered || mayBeRegistered;
+  }
+
   public void register() {
-    warehouse.catalog().register(name, head().metadata().metadataFileLocation());
+    String location = head().metadata().metadataFileLocation();
+    mayBeRegistered = true;
+    try {
+      warehouse.catalog().register(name, location);
+    } catch (TarnException e) {
+      mayBeRegistered = e.code() == ErrorCode.COMMIT_UNKNOWN;
+      throw e;
+    }
     registered = true;
+  }
+
+  /**
+   * Refuses every commit from the moment that another machine adds a version, until {@link
+   * #unfence}. What a writer has read, such as a source's position, would be out of date.
+   */
+  public void fence(TableState seen) {
+    fence = warehouse.address().sharedCatalog() ? seen.head().version() : NO_FENCE;
+  }
+
+  public void unfence() {
+    fence = NO_FENCE;
   }
 
   /** The latest metadata. If it has not changed, this costs one lookup in the catalog. */
@@ -84,18 +120,17 @@ public final class TableLoader {
     if (!registered) {
       return requireNonNull(head);
     }
-    String location = location();
-    while (head == null || !location.equals(head.metadata().metadataFileLocation())) {
+    Catalog.Entry entry = entry();
+    while (head == null || !entry.location().equals(head.metadata().metadataFileLocation())) {
       try {
-        advance(TableMetadataParser.read(folder, location));
-      } catch (TarnException | RuntimeIOException e) {
+        advance(entry.read(folder));
+      } catch (TarnException e) {
         // A busy writer removes old metadata files, perhaps this one just now.
-        if (location.equals(location())) {
-          throw e instanceof RuntimeIOException io
-              ? Disk.failure("read", folder.resolve(location), requireNonNull(io.getCause()))
-              : e;
+        Catalog.Entry later = entry();
+        if (later.location().equals(entry.location())) {
+          throw e;
         }
-        location = location();
+        entry = later;
       }
     }
     return head;
@@ -106,7 +141,10 @@ public final class TableLoader {
    * snapshot. If nothing has changed, this adds one look at the log's length to {@link #head}.
    */
   public synchronized Optional<TableState> find() {
-    Head latest = head();
+    return stateAt(head());
+  }
+
+  private Optional<TableState> stateAt(Head latest) {
     if (latest.chain().isEmpty()) {
       return Optional.empty();
     }
@@ -133,6 +171,9 @@ public final class TableLoader {
   }
 
   private LogTail log(Head latest) {
+    if (detached) {
+      return LogTail.EMPTY;
+    }
     if (segment == null) {
       segment = new LogSegment(LogSegment.path(folder, latest.version()));
     }
@@ -140,62 +181,58 @@ public final class TableLoader {
   }
 
   /**
-   * Makes new metadata the table's, unless the catalog has moved on from {@code base} or the guard
-   * fails. All the files that it names must have been synced.
+   * Makes new metadata the table's, and returns the table as just that commit left it. Empty if the
+   * catalog has moved on from {@code base} or the guard fails. All the files that the metadata
+   * names must have been synced.
    */
-  public boolean publish(@Nullable TableMetadata base, TableMetadata next, BooleanSupplier guard) {
-    String location =
-        folder
-            .metadata()
-            .resolve(
-                String.format(
-                    Locale.ROOT, "%05d-%s.metadata.json", number(base) + 1, UUID.randomUUID()))
-            .toString();
-    TableMetadataParser.overwrite(next, folder.newOutputFile(location));
-    Disk.syncFolder(folder.metadata());
-    if (registered && !swap(requireNonNull(base).metadataFileLocation(), location, guard)) {
-      folder.deleteFile(location);
-      return false;
+  @CanIgnoreReturnValue
+  public Optional<TableState> publish(
+      @Nullable Head base, TableMetadata next, BooleanSupplier guard) {
+    if (base == null || !registered) {
+      TableMetadata stored =
+          MetadataFiles.write(folder, base == null ? null : base.metadata(), next);
+      return Optional.of(adopt(base, next, stored));
     }
-    adopt(
-        base,
-        TableMetadata.buildFrom(next).withMetadataLocation(location).discardChanges().build());
-    if (base != null) {
-      base.previousFiles().stream()
-          .filter(file -> !next.previousFiles().contains(file))
-          .forEach(file -> folder.resolve(file.file()).toFile().delete());
+    warehouse.logPolicy().checkWritable(name, base.metadata());
+    if (fence != NO_FENCE && fence != base.version()) {
+      return Optional.empty();
     }
-    return true;
+    return warehouse
+        .catalog()
+        .commit(name, folder, base.metadata(), next, guard)
+        .map(stored -> adopt(base, next, stored));
   }
 
   public TarnException conflict() {
     return new TarnException(
         ErrorCode.COMMIT_CONFLICT,
-        "Another engine committed to %s at the same time, so nothing was changed: try again",
+        "Another %s committed to %s at the same time, so nothing was changed: try again",
+        warehouse.address().sharedCatalog() ? "machine or engine" : "engine",
         name);
   }
 
-  private boolean swap(String expected, String location, BooleanSupplier guard) {
-    try {
-      return warehouse.catalog().swap(name, expected, location, guard);
-    } catch (TarnException e) {
-      throw new TarnException(
-          ErrorCode.COMMIT_UNKNOWN,
-          e,
-          "It is not known whether the commit to %s happened, so read the table before you write"
-              + " again. %s",
-          name,
-          e.getMessage());
+  // Spares the next reader the parsing of what was just written.
+  private synchronized TableState adopt(
+      @Nullable Head base, TableMetadata next, TableMetadata stored) {
+    if (head == null || (base != null && isAt(base.metadata()))) {
+      advance(stored);
     }
+    // Others may have committed since, even before the catalog gave its answer.
+    boolean exact =
+        isAt(stored)
+            && stored.currentSnapshot().snapshotId() == next.currentSnapshot().snapshotId();
+    Head published = exact ? requireNonNull(head) : new Head(name, folder, warehouse, next);
+    if (fence != NO_FENCE) {
+      fence = published.version();
+    }
+    return exact
+        ? stateAt(published).orElseThrow()
+        : new TableState(published.chain().get(published.chain().size() - 1), LogTail.EMPTY);
   }
 
-  // Spares the next reader the parsing of what was just written.
-  private synchronized void adopt(@Nullable TableMetadata base, TableMetadata published) {
-    if (head == null
-        || (base != null
-            && base.metadataFileLocation().equals(head.metadata().metadataFileLocation()))) {
-      advance(published);
-    }
+  private boolean isAt(TableMetadata metadata) {
+    return head != null
+        && head.metadata().metadataFileLocation().equals(metadata.metadataFileLocation());
   }
 
   private void advance(TableMetadata metadata) {
@@ -206,19 +243,12 @@ public final class TableLoader {
     head = next;
   }
 
-  private String location() {
+  private Catalog.Entry entry() {
     return warehouse
         .catalog()
-        .location(name)
-        .filter(location -> location.contains(folder.name()))
+        .table(name)
+        .filter(entry -> entry.location().contains(folder.name()))
         .orElseThrow(
             () -> new TarnException(ErrorCode.TABLE_NOT_FOUND, "Table %s has been dropped", name));
-  }
-
-  private static int number(@Nullable TableMetadata metadata) {
-    Matcher number =
-        Pattern.compile("/(\\d{1,9})-[^/]*$")
-            .matcher(metadata == null ? "" : metadata.metadataFileLocation());
-    return number.find() ? Integer.parseInt(number.group(1)) : -1;
   }
 }

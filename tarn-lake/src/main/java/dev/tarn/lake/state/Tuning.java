@@ -37,4 +37,17 @@ public record Tuning(
         Math.min(256 << 20, heap / 16),
         null);
   }
+
+  /** These limits, but with no commit small enough for the log. */
+  Tuning withoutLog() {
+    return new Tuning(
+        clock,
+        writerWait,
+        -1,
+        maxLogRows,
+        spillBytes,
+        indexHeapBytes,
+        deleteCacheBytes,
+        background);
+  }
 }

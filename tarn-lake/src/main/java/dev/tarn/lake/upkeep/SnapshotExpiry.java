@@ -80,10 +80,12 @@ final class SnapshotExpiry {
     int kept = first;
     boolean done =
         !expired.isEmpty()
-            && loader.publish(
-                head.metadata(),
-                TableMetadata.buildFrom(head.metadata()).removeSnapshots(expired).build(),
-                () -> firstNeeded() >= kept);
+            && loader
+                .publish(
+                    head,
+                    TableMetadata.buildFrom(head.metadata()).removeSnapshots(expired).build(),
+                    () -> firstNeeded() >= kept)
+                .isPresent();
     return done ? expired : List.of();
   }
 

@@ -39,11 +39,13 @@ final class WriterLock {
 
   private final TableName table;
   private final Path file;
+  private final boolean apart;
   private final Semaphore turn;
 
   WriterLock(TableName table, TableFolder folder) {
     this.table = table;
     this.file = folder.writerLock();
+    this.apart = folder.isApart();
     this.turn = TURNS.get(file, unused -> new Semaphore(1, true));
   }
 
@@ -89,6 +91,9 @@ final class WriterLock {
     FileChannel channel = null;
     boolean held = false;
     try {
+      if (apart) {
+        Disk.createFolder(requireNonNull(file.getParent()));
+      }
       channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       FileLock lock = channel.tryLock();
       while (lock == null

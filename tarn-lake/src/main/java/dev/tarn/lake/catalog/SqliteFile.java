@@ -2,23 +2,30 @@ package dev.tarn.lake.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.lake.io.Disk;
+import dev.tarn.lake.io.DiskEvents;
 import dev.tarn.lake.io.StoredFormat;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
+import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConfig.SynchronousMode;
 
 /**
- * The tables of the catalog file. The two named {@code iceberg_*} are those of Iceberg's JDBC
+ * A catalog in a SQLite file. The two tables named {@code iceberg_*} are those of Iceberg's JDBC
  * catalog, through which other engines find and commit to the same tables.
  */
-final class CatalogSchema {
-  private static final int VERSION = 1;
+final class SqliteFile implements CatalogDatabase {
+  private static final int FORMAT = 1;
+  private static final int BUSY_MILLIS = 30_000;
 
   private static final String TABLES =
       """
@@ -30,25 +37,14 @@ final class CatalogSchema {
         catalog_name TEXT NOT NULL, namespace TEXT NOT NULL, property_key TEXT, property_value TEXT,
         PRIMARY KEY (catalog_name, namespace, property_key));
       INSERT INTO iceberg_namespace_properties VALUES ('tarn', 'public', 'exists', 'true');
-      CREATE TABLE plain_views (
-        schema TEXT, name TEXT, sql TEXT, default_schema TEXT, column_names TEXT,
-        PRIMARY KEY (schema, name));
-      CREATE TABLE documents (kind TEXT, name TEXT, text TEXT NOT NULL, PRIMARY KEY (kind, name));
       CREATE TABLE catalog_version (version INTEGER);
       INSERT INTO catalog_version VALUES (0);
-      CREATE TABLE dropped_tables (table_id TEXT PRIMARY KEY);
-      CREATE TABLE pins (
-        table_id TEXT, owner TEXT, version INTEGER, PRIMARY KEY (table_id, owner, version));
-      CREATE TABLE leases (
-        table_id TEXT, holder TEXT, sequence INTEGER, expires_at INTEGER,
-        PRIMARY KEY (table_id, holder));
       CREATE TABLE errors (
         table_name TEXT, source TEXT, position TEXT, line INTEGER, code TEXT, message TEXT,
         record TEXT, at INTEGER, UNIQUE (table_name, source, position));
       CREATE TABLE queries (
         id INTEGER PRIMARY KEY, started_at INTEGER, sql TEXT, schema TEXT, elapsed_ms REAL,
         row_count INTEGER, views TEXT, error_code TEXT);
-      CREATE TABLE view_hits (table_id TEXT PRIMARY KEY, hits INTEGER);
       """;
 
   // Triggers count the changes, so that those of other engines count too.
@@ -62,16 +58,40 @@ final class CatalogSchema {
           "INSERT ON plain_views",
           "DELETE ON plain_views");
 
-  private CatalogSchema() {}
+  private final Path file;
+  private final boolean readOnly;
 
-  /** Makes the catalog unless it exists. It appears whole, so processes may race to do this. */
-  static void create(Path file) {
+  SqliteFile(Path file) {
+    this.file = file;
+    this.readOnly =
+        Files.exists(file)
+            && !(Files.isWritable(file) && Files.isWritable(requireNonNull(file.getParent())));
+  }
+
+  @Override
+  public String catalogName() {
+    return "tarn";
+  }
+
+  @Override
+  public boolean isShared() {
+    return false;
+  }
+
+  @Override
+  public boolean isReadOnly() {
+    return readOnly;
+  }
+
+  // The file appears whole, or not at all.
+  @Override
+  public void create() {
     if (Files.exists(file)) {
       return;
     }
     Path draft = file.resolveSibling(file.getFileName() + "." + UUID.randomUUID());
-    try (Database database = new Database(draft, SynchronousMode.FULL)) {
-      StringBuilder script = new StringBuilder(TABLES);
+    try (Database database = new Database(new SqliteFile(draft), Database.Durability.SYNCED)) {
+      StringBuilder script = new StringBuilder(TABLES + SqlCatalog.OWN_TABLES);
       for (int i = 0; i < COUNTED_CHANGES.size(); i++) {
         script
             .append("CREATE TRIGGER count_change_" + i + " AFTER " + COUNTED_CHANGES.get(i))
@@ -81,11 +101,11 @@ final class CatalogSchema {
           "BEGIN;"
               + script
               + "PRAGMA user_version = "
-              + VERSION
+              + FORMAT
               + "; COMMIT; PRAGMA journal_mode = WAL");
     }
     Path lock = file.resolveSibling("catalog.lock");
-    synchronized (CatalogSchema.class) {
+    synchronized (SqliteFile.class) {
       try (FileChannel channel =
           FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
         channel.lock();
@@ -100,7 +120,47 @@ final class CatalogSchema {
     Disk.syncFolder(requireNonNull(file.getParent()));
   }
 
-  static void check(Path file, Database database) {
-    StoredFormat.check("The catalog " + file, database.number("PRAGMA user_version"), VERSION);
+  @Override
+  public void checkFormat(Database database) {
+    StoredFormat.check("The catalog " + file, database.number("PRAGMA user_version"), FORMAT);
+  }
+
+  @Override
+  public long version(Database database) {
+    return database.number("SELECT version FROM catalog_version");
+  }
+
+  @Override
+  public Connection connect(boolean durable) throws SQLException {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setBusyTimeout(BUSY_MILLIS);
+    config.setSynchronous(durable ? SynchronousMode.FULL : SynchronousMode.NORMAL);
+    config.setGetGeneratedKeys(false);
+    config.setReadOnly(readOnly);
+    // SQLite cannot start its write-ahead log here, and needs none if no one has left one.
+    boolean still = readOnly && !Files.exists(Path.of(file + "-wal"));
+    return config.createConnection("jdbc:sqlite:" + file.toUri() + (still ? "?immutable=1" : ""));
+  }
+
+  @Override
+  public void begin(Database database, String scope) {
+    database.update("BEGIN IMMEDIATE");
+  }
+
+  @Override
+  public void commit(Database database) {
+    Disk.announce(DiskEvents.Step.COMMIT, file);
+    database.update("COMMIT");
+    Disk.announce(DiskEvents.Step.COMMITTED, file);
+  }
+
+  @Override
+  public TarnException failure(SQLException cause) {
+    return new TarnException(
+        ErrorCode.STORAGE_FAILED,
+        cause,
+        "Cannot use the catalog %s (%s): check the file, its permissions and the free space",
+        file,
+        cause.getMessage());
   }
 }

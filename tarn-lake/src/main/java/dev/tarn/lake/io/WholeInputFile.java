@@ -1,26 +1,48 @@
 package dev.tarn.lake.io;
 
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.function.Supplier;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A metadata file. These are small and read to the end, so one read serves the whole stream. */
-record LocalInputFile(String location, Path path) implements InputFile {
-  @Override
-  public long getLength() {
-    return path.toFile().length();
+final class WholeInputFile implements InputFile {
+  private final String location;
+  private final Supplier<ByteBuffer> source;
+  private @Nullable ByteBuffer content;
+
+  WholeInputFile(String location, Supplier<ByteBuffer> source) {
+    this.location = location;
+    this.source = source;
   }
 
   @Override
+  public String location() {
+    return location;
+  }
+
+  @Override
+  public long getLength() {
+    return content().limit();
+  }
+
+  // A missing file fails at its first read, with its name.
+  @Override
   public boolean exists() {
-    return Files.exists(path);
+    return true;
   }
 
   @Override
   public SeekableInputStream newStream() {
-    return new BufferStream(Disk.read(path, 0, Math.toIntExact(getLength())));
+    return new BufferStream(content().duplicate());
+  }
+
+  private synchronized ByteBuffer content() {
+    if (content == null) {
+      content = source.get();
+    }
+    return content;
   }
 
   private static final class BufferStream extends SeekableInputStream {
