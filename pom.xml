@@ -20,6 +20,7 @@
   </licenses>
 
   <modules>
+    <module>tarn-servers</module>
     <module>tarn-core</module>
     <module>tarn-duckdb</module>
     <module>tarn-lake</module>
@@ -107,6 +108,11 @@
       <dependency>
         <groupId>dev.tarn</groupId>
         <artifactId>tarn-kudu-local</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-servers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -298,6 +304,11 @@
         <groupId>org.jspecify</groupId>
         <artifactId>jspecify</artifactId>
         <version>1.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.13</version>
       </dependency>
       <dependency>
         <groupId>org.roaringbitmap</groupId>

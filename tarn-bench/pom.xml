@@ -20,6 +20,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>
+      <artifactId>tarn-servers</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tarn</groupId>
       <artifactId>tarn-kudu-local</artifactId>
     </dependency>
     <dependency>
