@@ -2,10 +2,13 @@ package dev.tarn.duckdb;
 
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Column;
+import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.DuckDBResultSet;
@@ -61,6 +64,21 @@ public final class DuckConnection implements AutoCloseable {
   public List<ResultColumn> describe(String sql) {
     try (PreparedStatement statement = prepare(sql)) {
       return ResultColumn.of(statement.getMetaData());
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /** The types of a query's parameters, with null where DuckDB finds none. */
+  public List<@Nullable String> parameterTypes(String sql) {
+    try (PreparedStatement statement = prepare(sql)) {
+      ParameterMetaData parameters = statement.getParameterMetaData();
+      List<@Nullable String> types = new ArrayList<>();
+      for (int i = 1; i <= parameters.getParameterCount(); i++) {
+        String type = parameters.getParameterTypeName(i);
+        types.add(Set.of("INVALID", "UNKNOWN", "ANY").contains(type) ? null : type);
+      }
+      return types;
     } catch (SQLException e) {
       throw failure(e);
     }

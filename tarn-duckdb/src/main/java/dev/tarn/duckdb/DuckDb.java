@@ -15,6 +15,7 @@ public final class DuckDb implements AutoCloseable {
   private final Path tempDirectory;
   private final BatchCopies batchCopies = new BatchCopies(this);
   private final ParquetFiles parquet = new ParquetFiles();
+  private final SharedTables sharedTables = new SharedTables();
   private @Nullable DuckDBConnection root;
   private @Nullable DuckDb planning;
   private boolean closed;
@@ -46,6 +47,24 @@ public final class DuckDb implements AutoCloseable {
     return connection;
   }
 
+  /**
+   * Limits the memory of all queries together, and the disk that they spill to. Zero: no change.
+   */
+  public void limit(long memoryBytes, long spillBytes) {
+    try (DuckConnection connection = connect()) {
+      if (memoryBytes > 0) {
+        connection.execute("SET memory_limit = '" + memoryBytes + " bytes'");
+      }
+      if (spillBytes > 0) {
+        connection.execute("SET max_temp_directory_size = '" + spillBytes + " bytes'");
+      }
+    }
+  }
+
+  SharedTables sharedTables() {
+    return sharedTables;
+  }
+
   synchronized DuckDBConnection duplicate() {
     if (closed) {
       throw new IllegalStateException("DuckDB is closed");
@@ -65,6 +84,8 @@ public final class DuckDb implements AutoCloseable {
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("allow_community_extensions", "false");
+    // The instance holds only derived data, and one client's query must not end the others'.
+    settings.setProperty("disable_database_invalidation", "true");
     // The Java heap may take half of the memory, and a query beyond this share spills to disk.
     settings.setProperty("memory_limit", "40%");
     settings.setProperty("temp_directory", spillDirectory().toString());

@@ -11,16 +11,36 @@ public final class DuckErrors {
   private static final Pattern CLASSED =
       Pattern.compile("([A-Za-z ]{1,24}) Error: (.*)", Pattern.DOTALL);
 
+  private static final String UNMARKED_VALUE_ERROR = "must call SetFallible(). Error: ";
+  private static final Pattern ADVICE_FOR_DUCKDB_USERS =
+      Pattern.compile(
+          "\\n\\s*(Stack Trace:|This error signals an assertion|Possible solutions:"
+              + "|This limit was set by|Database is launched in in-memory mode)");
+
   private DuckErrors() {}
 
   static TarnException translate(Exception failure) {
     return translate(String.valueOf(failure.getMessage()), failure);
   }
 
-  static TarnException translate(String message, Exception cause) {
+  static TarnException translate(String wholeMessage, Exception cause) {
+    String message = ADVICE_FOR_DUCKDB_USERS.split(wholeMessage, 2)[0];
+    int valueError = message.indexOf(UNMARKED_VALUE_ERROR);
+    if (valueError >= 0) {
+      String reason = message.substring(valueError + UNMARKED_VALUE_ERROR.length());
+      return new TarnException(ErrorCode.INVALID_VALUE, cause, "%s", reason.strip());
+    }
     Matcher classed = CLASSED.matcher(message);
     if (!classed.find()) {
       return new TarnException(ErrorCode.QUERY_FAILED, cause, "%s", message.strip());
+    }
+    if (classed.group(1).strip().equals("Out of Memory")) {
+      return new TarnException(
+          ErrorCode.OUT_OF_MEMORY,
+          cause,
+          "The query needs more memory than queries may use (%s): narrow it, or give a server more"
+              + " with server.query-memory and server.query-spill",
+          classed.group(2).strip());
     }
     ErrorCode code =
         switch (classed.group(1).strip()) {

@@ -2,6 +2,7 @@ package dev.tarn.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.engine.access.UserStatements;
 import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.ddl.CatalogStatements;
@@ -12,7 +13,6 @@ import dev.tarn.engine.dml.Updates;
 import dev.tarn.engine.query.QueryResult;
 import dev.tarn.engine.statement.Statement;
 import dev.tarn.engine.system.PartitionList;
-import dev.tarn.engine.system.QueryHistory;
 import dev.tarn.engine.system.Settings;
 import dev.tarn.engine.system.ShowStatements;
 import dev.tarn.engine.system.SystemCatalog;
@@ -24,7 +24,8 @@ import java.util.function.Function;
 final class Dispatcher {
   private final Map<Class<?>, Function<Statement, Outcome>> handlers = new HashMap<>();
 
-  Dispatcher(StatementContext context, SystemCatalog catalog, QueryHistory history) {
+  Dispatcher(
+      StatementContext context, SystemCatalog catalog, Engine engine, PreparedStatements prepared) {
     on(
         Statement.Query.class,
         query -> {
@@ -54,7 +55,7 @@ final class Dispatcher {
     on(Statement.RefreshView.class, views::refreshOne);
     on(Statement.RefreshViews.class, views::refreshMany);
 
-    ShowStatements show = new ShowStatements(context, catalog, history);
+    ShowStatements show = new ShowStatements(context, catalog, engine.history());
     on(Statement.Explain.class, show::explain);
     on(Statement.Describe.class, show::describe);
     on(Statement.DescribeQuery.class, show::describeQuery);
@@ -65,9 +66,12 @@ final class Dispatcher {
     on(Statement.ShowCreate.class, show::createStatement);
     on(Statement.ShowPartitions.class, new PartitionList(context)::show);
 
-    PreparedStatements prepared = new PreparedStatements(context.runner(), this::run);
+    UserStatements users = new UserStatements(engine.accounts());
+    on(Statement.CreateUser.class, users::create);
+    on(Statement.AlterUser.class, users::alter);
+    on(Statement.DropUser.class, users::drop);
+
     on(Statement.Prepare.class, prepared::prepare);
-    on(Statement.Execute.class, prepared::execute);
     on(Statement.Deallocate.class, prepared::deallocate);
 
     Settings settings = new Settings(context);

@@ -1,13 +1,17 @@
 package dev.tarn.engine;
 
+import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.QueryLog;
 import dev.tarn.engine.parse.ParsedStatement;
 import dev.tarn.engine.parse.Position;
 import dev.tarn.engine.parse.SourceText;
 import dev.tarn.engine.parse.StatementParser;
+import dev.tarn.engine.query.QueryRunner;
+import dev.tarn.engine.relation.SessionSettings;
 import dev.tarn.engine.statement.Statement;
 import dev.tarn.engine.system.QueryHistory;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -19,14 +23,25 @@ final class Execution {
   private final long startNanos = System.nanoTime();
   private final SourceText source;
   private final String schema;
-  private final QueryHistory history;
+  private final Duration timeout;
+  private final @Nullable QueryHistory history;
+  private final Activity activity;
+  private final QueryRunner runner;
   private @Nullable Position position;
   private boolean ended;
 
-  Execution(SourceText source, String schema, QueryHistory history) {
+  Execution(
+      SourceText source,
+      SessionSettings settings,
+      @Nullable QueryHistory history,
+      Activity activity,
+      QueryRunner runner) {
     this.source = source;
-    this.schema = schema;
+    this.schema = settings.schema();
+    this.timeout = settings.statementTimeout();
     this.history = history;
+    this.activity = activity;
+    this.runner = runner;
   }
 
   Statement parse() {
@@ -35,20 +50,39 @@ final class Execution {
     return parsed.statement();
   }
 
+  void pause() {
+    activity.end(runner);
+  }
+
+  /** Makes this the session's work again, with a fresh time limit. */
+  void resume() {
+    if (!ended && !activity.isOn(runner)) {
+      activity.begin(runner, timeout);
+    }
+  }
+
   void succeed(long rowCount, Map<String, String> views) {
     end(rowCount, views, null);
   }
 
   /** Returns the failure as the user should see it. The parser's have their position already. */
-  TarnException fail(RuntimeException failure) {
-    TarnException error = TarnException.from(failure);
+  TarnException fail(Throwable failure) {
+    TarnException error =
+        failure instanceof StackOverflowError
+            ? new TarnException(
+                ErrorCode.LIMIT_EXCEEDED, "The statement is nested too deeply: simplify it")
+            : activity.explain(TarnException.from(failure));
     end(0, Map.of(), error.code().name());
     return position == null ? error : position.locate(error);
   }
 
   private void end(long rowCount, Map<String, String> views, @Nullable String errorCode) {
-    if (!ended) {
-      ended = true;
+    if (ended) {
+      return;
+    }
+    ended = true;
+    activity.end(runner);
+    if (history != null) {
       double millis = TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - startNanos) / 1000.0;
       String sql = QueryHistory.keptText(source.text());
       history.add(new QueryLog.Entry(startedAt, sql, schema, millis, rowCount, views, errorCode));

@@ -3,27 +3,28 @@ package dev.tarn.engine;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.engine.context.Outcome;
-import dev.tarn.engine.parse.Parameters;
 import dev.tarn.engine.parse.SourceText;
 import dev.tarn.engine.parse.StatementParser;
+import dev.tarn.engine.parse.Template;
 import dev.tarn.engine.query.QueryRunner;
 import dev.tarn.engine.statement.Statement;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Function;
 
 /** A session's named statements. Each runs as if it had been written with its values. */
 final class PreparedStatements {
-  private final QueryRunner runner;
-  private final Function<Statement, Outcome> dispatcher;
+  private static final int MOST_STATEMENTS = 10_000;
+  private static final long MOST_CHARACTERS = 64 << 20;
+
   private final Map<String, String> byName = new HashMap<>();
 
-  PreparedStatements(QueryRunner runner, Function<Statement, Outcome> dispatcher) {
-    this.runner = runner;
-    this.dispatcher = dispatcher;
-  }
-
   Outcome prepare(Statement.Prepare statement) {
+    if (byName.size() >= MOST_STATEMENTS
+        || byName.values().stream().mapToLong(String::length).sum() > MOST_CHARACTERS) {
+      throw new TarnException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "This session holds too many prepared statements: DEALLOCATE some");
+    }
     byName.put(statement.name(), statement.sql());
     return Outcome.DONE;
   }
@@ -34,10 +35,18 @@ final class PreparedStatements {
     return Outcome.DONE;
   }
 
-  Outcome execute(Statement.Execute statement) {
+  void clear() {
+    byName.clear();
+  }
+
+  /** What an {@code EXECUTE} stands for, or any other statement as it is. */
+  Statement resolve(Statement written, QueryRunner runner) {
+    if (!(written instanceof Statement.Execute statement)) {
+      return written;
+    }
     // A value must mean something by itself, or it could name the statement's columns.
     statement.values().forEach(value -> runner.describe("SELECT (" + value + ")"));
-    String sql = Parameters.bind(sqlOf(statement.name()), statement.values());
+    String sql = Template.of(sqlOf(statement.name())).bind(statement.values());
     Statement bound =
         StatementParser.parse(SourceText.of(statement.explain() ? "EXPLAIN " + sql : sql))
             .statement();
@@ -47,7 +56,7 @@ final class PreparedStatements {
           "%s is itself an EXECUTE: prepare a query or a change",
           statement.name());
     }
-    return dispatcher.apply(bound);
+    return bound;
   }
 
   private String sqlOf(String name) {

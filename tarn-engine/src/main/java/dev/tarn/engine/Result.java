@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.duckdb.Rows;
+import dev.tarn.engine.access.Command;
 import dev.tarn.engine.context.Outcome;
 import java.util.List;
 import java.util.Map;
@@ -12,19 +13,45 @@ import org.jspecify.annotations.Nullable;
 
 /** What a statement gave. One without rows has no columns. */
 public final class Result implements Rows {
+  private final Command command;
   private final Outcome outcome;
   private final @Nullable Rows rows;
   private final Execution execution;
   private long rowsRead;
   private boolean closed;
+  private boolean kept;
 
-  Result(Outcome outcome, Execution execution) {
+  Result(Command command, Outcome outcome, Execution execution) {
+    this.command = command;
     this.outcome = outcome;
     this.rows = outcome.rows();
     this.execution = execution;
     if (rows == null) {
       execution.succeed(outcome.changedRows().orElse(0), Map.of());
     }
+  }
+
+  /** The statement's first words, such as {@code SELECT} or {@code CREATE TABLE}. */
+  public String command() {
+    return command.words();
+  }
+
+  /** Whether the statement has made a change that lasts beyond the session. */
+  public boolean changedWarehouse() {
+    return command.effect() == Command.Effect.CHANGES_WAREHOUSE && changedRows().orElse(1) > 0;
+  }
+
+  /**
+   * Keeps the result open while the session runs other statements, and stops its time limit until
+   * the next row is read.
+   */
+  public void pause() {
+    kept = true;
+    execution.pause();
+  }
+
+  boolean isKept() {
+    return kept && !closed;
   }
 
   /** Whether the statement is of a kind that returns rows, even if there are none. */
@@ -53,6 +80,7 @@ public final class Result implements Rows {
       throw new IllegalStateException("The result is closed");
     }
     try {
+      execution.resume();
       boolean more = rows != null && rows.next();
       if (more) {
         rowsRead++;

@@ -154,6 +154,10 @@ public final class QueryTree {
     return changedTo(replaced);
   }
 
+  JsonNode root() {
+    return root;
+  }
+
   private QueryTree changedTo(JsonNode changed) {
     return changed.equals(root) ? this : new QueryTree(parser, (ObjectNode) changed);
   }

@@ -45,6 +45,8 @@ public final class SqlParser {
       Pattern.compile(
           "(?is)(?:\\s|\\(|--[^\\n]*+|/\\*.*?\\*/)*+(?:pivot|(?:select|with|from)\\b.*\\bpivot).*");
 
+  private static final Translations TRANSLATIONS = new Translations();
+
   private final DuckConnection connection;
 
   public SqlParser(DuckConnection connection) {
@@ -56,8 +58,7 @@ public final class SqlParser {
    * the data, which has no tree.
    */
   public Optional<QueryTree> parse(String sql) {
-    JsonNode parsed =
-        read(connection.value("SELECT json_serialize_sql(" + Values.quote(sql) + ")"));
+    JsonNode parsed = read(translate("json_serialize_sql", sql));
     if (parsed.path("error_type").asText().equals("parser")) {
       // Preparing fails too, with a message that points at the place.
       connection.describe(sql);
@@ -105,9 +106,13 @@ public final class SqlParser {
   String print(JsonNode queryNode) {
     ObjectNode root = JSON.createObjectNode().put("error", false);
     root.putArray("statements").addObject().set("node", queryNode);
-    return (String)
-        requireNonNull(
-            connection.value("SELECT json_deserialize_sql(" + Values.quote(write(root)) + ")"));
+    return translate("json_deserialize_sql", write(root));
+  }
+
+  private String translate(String function, String text) {
+    return TRANSLATIONS.of(
+        "SELECT " + function + "(" + Values.quote(text) + ")",
+        call -> (String) requireNonNull(connection.value(call)));
   }
 
   String printExpression(JsonNode expression) {

@@ -3,6 +3,7 @@ package dev.tarn.engine.convert;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
+import dev.tarn.duckdb.DuckTypes;
 import dev.tarn.engine.statement.RowSource.Cell;
 import dev.tarn.engine.statement.RowSource.CellKind;
 import java.math.BigDecimal;
@@ -11,6 +12,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Literals {
   private static final Pattern TYPED = Pattern.compile("([A-Za-z]+) ?'([^']*)'");
+  private static final Pattern CAST = Pattern.compile("CAST\\('([^']*)' AS ([A-Z ]+)\\)");
+  private static final Map<String, DataType> WHOLE_TYPES =
+      Map.of("SMALLINT", DataType.SMALLINT, "INTEGER", DataType.INT, "BIGINT", DataType.BIGINT);
   private static final Pattern WHOLE = Pattern.compile("-?\\d{1,18}");
   private static final Pattern NUMBER = Pattern.compile("-?\\d{1,30}(?:\\.\\d{1,30})?");
   private static final String DAY = "(\\d{4}-\\d\\d-\\d\\d)";
@@ -48,6 +53,10 @@ final class Literals {
       if (cell.kind() == CellKind.NUMBER) {
         return Optional.ofNullable(number(sql, type));
       }
+      Matcher cast = CAST.matcher(sql);
+      if (cast.matches()) {
+        return Optional.ofNullable(cast(cast.group(1), cast.group(2), type));
+      }
       Matcher typed = TYPED.matcher(sql);
       if (typed.matches() && Names.same(typed.group(1), type.kind().name()) && isTemporal(type)) {
         return Optional.ofNullable(text(typed.group(2), type));
@@ -56,6 +65,16 @@ final class Literals {
     } catch (DateTimeException noSuchTime) {
       return Optional.empty();
     }
+  }
+
+  /** A value that fits both its own type and the column's, as a driver's parameters mostly do. */
+  private static @Nullable Object cast(String text, String typeName, DataType type) {
+    if (typeName.equals(DuckTypes.name(type))) {
+      return text(text, type);
+    }
+    DataType whole = WHOLE_TYPES.get(typeName);
+    boolean exact = type.isWholeNumber() || type.kind() == DataType.Kind.DECIMAL;
+    return whole != null && exact && number(text, whole) != null ? number(text, type) : null;
   }
 
   private static boolean isTemporal(DataType type) {

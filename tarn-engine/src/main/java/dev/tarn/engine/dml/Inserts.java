@@ -13,7 +13,6 @@ import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.convert.SourceQuery;
-import dev.tarn.engine.convert.ValueRows;
 import dev.tarn.engine.statement.RowSource;
 import dev.tarn.engine.statement.RowSource.Cell;
 import dev.tarn.engine.statement.RowSource.CellKind;
@@ -38,19 +37,22 @@ public final class Inserts {
       if (insert.upsert()) {
         Updates.requireKey(table, schema, "UPSERT");
       }
-      List<Column> targets =
-          insert.columns().isEmpty() ? schema.columns() : listed(schema, insert.columns());
+      List<Column> targets = targets(schema, insert.columns());
       RowLoader loader = new RowLoader(context, writer);
       Operation operation = insert.upsert() ? Operation.UPSERT : Operation.INSERT;
       String word = Names.fold(operation.name());
       if (insert.source() instanceof RowSource.FromValues values) {
-        List<List<Cell>> cells = rows(insert, values, targets);
         return loader.load(
-            ValueRows.evaluate(context.runner(), insert.with(), cells, targets),
+            insert.with(),
+            List.of(rows(insert, values, targets)).iterator(),
             targets,
             operation,
             word);
       }
+      if (insert.source() instanceof RowSource.Streamed streamed) {
+        return loader.load("", new Chunks(streamed.rows(), targets), targets, operation, word);
+      }
+
       String query = ((RowSource.FromQuery) insert.source()).sql();
       String sql =
           insert.with().isEmpty() ? query : insert.with() + "SELECT * FROM (" + query + ")";
@@ -61,6 +63,11 @@ public final class Inserts {
       requireWidth("The query", columns.size(), targets);
       return loader.load(SourceQuery.of(sql, columns), targets, operation, word);
     }
+  }
+
+  /** The columns that a list names, or all of them for an empty list. */
+  public static List<Column> targets(TableSchema schema, List<String> names) {
+    return names.isEmpty() ? schema.columns() : listed(schema, names);
   }
 
   /** Fails unless there is one value for each column. */

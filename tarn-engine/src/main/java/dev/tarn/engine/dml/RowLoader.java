@@ -3,6 +3,7 @@ package dev.tarn.engine.dml;
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.ChangeBatchBuilder;
 import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.Cancellation;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Commit;
 import dev.tarn.core.store.TableWriter;
@@ -18,10 +19,12 @@ import dev.tarn.engine.convert.Batches;
 import dev.tarn.engine.convert.Conversion;
 import dev.tarn.engine.convert.SourceQuery;
 import dev.tarn.engine.convert.ValueRows;
+import dev.tarn.engine.statement.RowSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -62,7 +65,26 @@ public final class RowLoader {
     return commit(conversion.roundings(), word, count.get());
   }
 
-  Outcome load(ValueRows values, List<Column> targets, Operation operation, String word) {
+  /** Applies one operation to rows of a {@code VALUES} list, which come a chunk at a time. */
+  Outcome load(
+      String with,
+      Iterator<List<List<RowSource.Cell>>> chunks,
+      List<Column> targets,
+      Operation operation,
+      String word) {
+    List<String> roundings = List.of();
+    long count = 0;
+    while (chunks.hasNext()) {
+      Cancellation.check();
+      ValueRows values = ValueRows.evaluate(context.runner(), with, chunks.next(), targets);
+      write(values, targets, operation);
+      count += values.rows().size();
+      roundings = roundings.isEmpty() ? values.roundings() : roundings;
+    }
+    return commit(roundings, word, count);
+  }
+
+  private void write(ValueRows values, List<Column> targets, Operation operation) {
     int[] sources = schema.columns().stream().mapToInt(targets::indexOf).toArray();
     ChangeBatchBuilder batch = new ChangeBatchBuilder(schema);
     @Nullable Object[] cells = new Object[sources.length];
@@ -73,7 +95,6 @@ public final class RowLoader {
       batch.add(operation, cells);
     }
     write(batch.build());
-    return commit(values.roundings(), word, values.rows().size());
   }
 
   /**
@@ -149,6 +170,7 @@ public final class RowLoader {
   }
 
   private Outcome commit(List<String> roundings, String word, long count) {
+    Cancellation.check();
     writer.commitAndClose(Commit.of(word));
     roundings.forEach(context::notice);
     return Outcome.changed(count);

@@ -1,7 +1,6 @@
 package dev.tarn.engine.parse;
 
 import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
 import dev.tarn.engine.statement.Statement;
 import java.util.ArrayList;
@@ -9,38 +8,9 @@ import java.util.List;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads {@code PREPARE}, {@code EXECUTE} and {@code DEALLOCATE}, and binds parameters. A value
- * takes its parameter's place in the text, so routing and pruning see it as they see any constant.
- */
-public final class Parameters {
+/** Reads {@code PREPARE}, {@code EXECUTE} and {@code DEALLOCATE}. */
+final class Parameters {
   private Parameters() {}
-
-  /** The statement with a value, given as SQL, for each {@code $n} or {@code ?}. */
-  public static String bind(String sql, List<String> values) {
-    List<Token> tokens = new Tokens(SourceText.of(sql)).stream().getTokens();
-    StringBuilder bound = new StringBuilder();
-    int highest = 0;
-    int next = 0;
-    while (tokens.get(next).getType() != Token.EOF) {
-      String text = tokens.get(next++).getText();
-      int number = text.equals("?") ? highest + 1 : 0;
-      if (text.equals("$") && tokens.get(next).getText().matches("[1-9]\\d{0,5}")) {
-        number = Integer.parseInt(tokens.get(next++).getText());
-      }
-      highest = Math.max(highest, number);
-      bound.append(
-          number == 0 || number > values.size() ? text : "(" + values.get(number - 1) + ")");
-    }
-    if (highest != values.size()) {
-      throw new TarnException(
-          ErrorCode.INVALID_QUERY,
-          "The statement takes %d parameters, and was given %d",
-          highest,
-          values.size());
-    }
-    return bound.toString();
-  }
 
   /** Null for any other statement. Brackets are known to be balanced. */
   static @Nullable Statement statement(Tokens tokens) {
@@ -55,6 +25,10 @@ public final class Parameters {
           words.size() > 3 && words.get(2).getType() == SqlLexer.AS,
           words,
           "PREPARE name AS statement");
+      if (UserStatementReader.isAboutUsers(words.subList(3, words.size()))) {
+        // The history would keep the password among the values of EXECUTE.
+        throw StatementBuilder.unsupported(first, "Preparing a statement on users", "run it");
+      }
       return new Statement.Prepare(name(words), tokens.sql(words.get(3), last));
     }
     if (is(first, "DEALLOCATE")) {

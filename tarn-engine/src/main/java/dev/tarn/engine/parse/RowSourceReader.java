@@ -77,7 +77,16 @@ final class RowSourceReader {
         throw new StatementFault(
             ErrorCode.SYNTAX_ERROR, row.get(0), "This row lacks a value before a comma");
       }
-      cells.add(new Cell(kind(words), sql(words)));
+      // Parameters' values come in brackets.
+      List<Token> bare = isRow(words) ? words.subList(1, words.size() - 1) : words;
+      List<Token> cell =
+          kind(bare) == CellKind.NUMBER
+                  || (bare.size() > 1
+                      && isWord(bare.get(0), "cast")
+                      && isRow(bare.subList(1, bare.size())))
+              ? bare
+              : words;
+      cells.add(new Cell(kind(cell), sql(cell)));
     }
     return cells;
   }

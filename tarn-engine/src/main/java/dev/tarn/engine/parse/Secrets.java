@@ -1,5 +1,8 @@
 package dev.tarn.engine.parse;
 
+import dev.tarn.core.table.Names;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.Token;
 
@@ -15,6 +18,16 @@ public final class Secrets {
   private static final Pattern INLINE_SECRET =
       Pattern.compile("(?i)((?:" + WORDS + ")\\w{0,20}=)[^\\s&;'\"$*]+");
 
+  private static final Pattern USER_STATEMENT =
+      Pattern.compile(
+          "(?is)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:prepare\\s+\\S+\\s+as\\s+)?"
+              + "(?:create|alter)\\s+(?:user|role)\\b");
+  private static final Set<String> USER_WORDS =
+      Set.of(
+          ("create alter user role if not exists with login encrypted password identified by"
+                  + " reader writer admin prepare as")
+              .split(" "));
+
   private Secrets() {}
 
   /**
@@ -22,12 +35,16 @@ public final class Secrets {
    * password within a URL or a connection string.
    */
   public static String mask(String sql) {
+    if (USER_STATEMENT.matcher(sql).lookingAt()) {
+      return maskUserStatement(sql);
+    }
     if (!sql.contains("://") && !SECRET_WORD.matcher(sql).find()) {
       return sql;
     }
+    List<? extends Token> tokens = Tokens.lexer(sql).getAllTokens();
     StringBuilder masked = new StringBuilder();
     boolean secretFollows = false;
-    for (Token token : Tokens.lexer(sql).getAllTokens()) {
+    for (Token token : tokens) {
       if (isString(token) && secretFollows) {
         masked.append('\'').append(MASK).append('\'');
         secretFollows = false;
@@ -37,6 +54,26 @@ public final class Secrets {
       if (token.getChannel() == Token.DEFAULT_CHANNEL && !joinsNameToValue(token)) {
         String name = Tokens.value(token);
         secretFollows = name.length() < 200 && SECRET_NAME.matcher(name).matches();
+      }
+    }
+    return masked.toString();
+  }
+
+  /** A mistyped statement may have its password anywhere, so only known words stay. */
+  private static String maskUserStatement(String sql) {
+    StringBuilder masked = new StringBuilder();
+    boolean namesUser = true;
+    for (Token token : Tokens.lexer(sql).getAllTokens()) {
+      String text = token.getText();
+      if (token.getType() == SqlLexer.SPACE || USER_WORDS.contains(Names.fold(text))) {
+        masked.append(text);
+        namesUser &= !Set.of("password", "identified").contains(Names.fold(text));
+      } else if (namesUser && Tokens.isName(token)) {
+        masked.append(text);
+        namesUser = false;
+      } else {
+        masked.append(
+            token.getChannel() == Token.DEFAULT_CHANNEL ? "'" + MASK + "'" : maskWithin(text));
       }
     }
     return masked.toString();
@@ -57,7 +94,7 @@ public final class Secrets {
 
   private static boolean joinsNameToValue(Token token) {
     return switch (token.getType()) {
-      case SqlLexer.EQ, SqlLexer.GT, SqlLexer.TO -> true;
+      case SqlLexer.EQ, SqlLexer.GT, SqlLexer.TO, SqlLexer.OPEN, SqlLexer.BY -> true;
       default -> token.getText().equals(":");
     };
   }

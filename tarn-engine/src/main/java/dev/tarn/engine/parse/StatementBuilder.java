@@ -2,6 +2,7 @@ package dev.tarn.engine.parse;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.store.Maintenance;
+import dev.tarn.core.table.KuduProperties;
 import dev.tarn.core.table.Names;
 import dev.tarn.engine.parse.SqlParser.AlterTableContext;
 import dev.tarn.engine.parse.SqlParser.AssignmentContext;
@@ -50,12 +51,14 @@ import dev.tarn.engine.parse.SqlParser.VacuumContext;
 import dev.tarn.engine.parse.SqlParser.WhereContext;
 import dev.tarn.engine.parse.SqlParser.WithContext;
 import dev.tarn.engine.statement.ColumnDefinition;
+import dev.tarn.engine.statement.Layout;
 import dev.tarn.engine.statement.NamePattern;
 import dev.tarn.engine.statement.ObjectKind;
 import dev.tarn.engine.statement.ObjectName;
 import dev.tarn.engine.statement.RowSource;
 import dev.tarn.engine.statement.Statement;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,10 +81,6 @@ final class StatementBuilder extends SqlParserBaseVisitor<Statement> {
     if (rule.REPLACE() != null) {
       throw unsupported(rule.REPLACE().getSymbol(), "OR REPLACE", "drop the table first");
     }
-    if (rule.EXTERNAL() != null) {
-      throw unsupported(
-          rule.EXTERNAL().getSymbol(), "An external table", "create one and ingest the rows");
-    }
     LayoutBuilder layout = new LayoutBuilder(tokens);
     List<ColumnDefinition> columns = new ArrayList<>();
     for (TableElementContext element : rule.tableElement()) {
@@ -97,7 +96,7 @@ final class StatementBuilder extends SqlParserBaseVisitor<Statement> {
       }
       layout.add(clause);
     }
-    if (columns.isEmpty() && rule.query() == null) {
+    if (columns.isEmpty() && rule.query() == null && rule.EXTERNAL() == null) {
       throw new StatementFault(
           ErrorCode.SYNTAX_ERROR, rule.stop, "A table needs a list of columns, or AS and a query");
     }
@@ -105,7 +104,7 @@ final class StatementBuilder extends SqlParserBaseVisitor<Statement> {
         name(rule.qualifiedName()),
         rule.ifNotExists() != null,
         columns,
-        layout.build(),
+        rule.EXTERNAL() == null ? layout.build() : external(layout.build()),
         rule.query() == null ? null : query(rule.query()));
   }
 
@@ -321,6 +320,18 @@ final class StatementBuilder extends SqlParserBaseVisitor<Statement> {
   static StatementFault unsupported(Token token, String what, String remedy) {
     return new StatementFault(
         ErrorCode.NOT_SUPPORTED, token, "%s is not supported: %s", what, remedy);
+  }
+
+  private static Layout external(Layout layout) {
+    Map<String, String> properties = new LinkedHashMap<>(layout.properties());
+    properties.put(KuduProperties.EXTERNAL, "true");
+    return new Layout(
+        layout.primaryKey(),
+        layout.hashLevels(),
+        layout.range(),
+        layout.fields(),
+        layout.storage(),
+        properties);
   }
 
   private String query(QueryContext rule) {

@@ -69,6 +69,14 @@ public final class StatementParser {
       throw StatementBuilder.unsupported(
           words.get(1), "A materialized view", "use CREATE ANALYTICAL VIEW");
     }
+    if (UserStatementReader.isAboutUsers(words)) {
+      return UserStatementReader.read(words);
+    }
+    if (words.size() == 2
+        && words.get(0).getType() == SqlLexer.SHOW
+        && Names.same(words.get(1).getText(), "users")) {
+      return new Statement.Query("SELECT * FROM sys.users ORDER BY name");
+    }
     Statement prepared = Parameters.statement(tokens);
     if (prepared != null) {
       return prepared;
@@ -109,6 +117,7 @@ public final class StatementParser {
           case "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT" ->
               "each statement is a transaction of its own";
           case "MERGE" -> "use UPSERT INTO, UPDATE ... FROM or DELETE ... USING";
+          case "GRANT", "REVOKE" -> "use ALTER USER name ROLE reader, writer or admin";
           case "COPY", "IMPORT", "EXPORT" ->
               "load files with tarn ingest, and write them with tarn sql --format csv";
           case "ANALYZE", "COMPUTE", "INVALIDATE" -> "statistics and metadata are always current";

@@ -4,6 +4,8 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.table.Names;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ParserRuleContext;
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The tokens of one statement, and the text, names and values that they spell. */
 final class Tokens {
+  private static final Pattern ESCAPE = Pattern.compile("''|\\\\.", Pattern.DOTALL);
+
   private final CommonTokenStream stream;
   private final List<Token> visible = new ArrayList<>();
 
@@ -78,8 +82,24 @@ final class Tokens {
         int tagLength = text.indexOf('$', 1) + 1;
         yield text.substring(tagLength, text.length() - tagLength);
       }
+      case SqlLexer.ESCAPE_STRING -> unescaped(text.substring(2, text.length() - 1));
       default -> text;
     };
+  }
+
+  private static String unescaped(String text) {
+    return ESCAPE
+        .matcher(text)
+        .replaceAll(
+            escape -> {
+              String code = escape.group().substring(1);
+              return Matcher.quoteReplacement(
+                  "bfnrt".contains(code) ? escape.group().translateEscapes() : code);
+            });
+  }
+
+  static boolean isPlainString(Token token) {
+    return token.getType() == SqlLexer.STRING || token.getType() == SqlLexer.DOLLAR_STRING;
   }
 
   /** The value of a rule that is one name or string, or else its text without spaces. */

@@ -13,6 +13,7 @@ import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.duckdb.syntax.QueryTree;
+import dev.tarn.duckdb.syntax.Sandbox;
 import dev.tarn.duckdb.syntax.Source;
 import dev.tarn.duckdb.syntax.SqlParser;
 import dev.tarn.engine.materialized.View;
@@ -41,6 +42,8 @@ final class Binder {
   /** Holds the names that Tarn makes up for a query. */
   static final String INTERNAL_SCHEMA = "_tarn";
 
+  private static final String DATABASE = "tarn";
+
   private final Snapshot snapshot;
   private final SqlParser parser;
   private final ViewCatalog views;
@@ -50,6 +53,7 @@ final class Binder {
   private final Map<TableName, Binding> bindings = new HashMap<>();
   private final Set<TableName> beingBound = new HashSet<>();
   private final Reads reads = Reads.none();
+  private final boolean sandboxed;
   private boolean hasUnboundNames;
 
   /** A query whose names all have bindings, or are DuckDB's own. */
@@ -61,13 +65,31 @@ final class Binder {
       ViewCatalog views,
       SystemTables systemTables,
       History history,
-      Function<Table, Predicate<Column>> visibleColumns) {
+      Function<Table, Predicate<Column>> visibleColumns,
+      boolean sandboxed) {
+    this.sandboxed = sandboxed;
     this.snapshot = snapshot;
     this.parser = parser;
     this.views = views;
     this.systemTables = systemTables;
     this.history = history;
     this.visibleColumns = visibleColumns;
+  }
+
+  /** Parses what a user wrote. Empty for a PIVOT that has no tree, where one may run unchecked. */
+  Optional<QueryTree> parse(String sql) {
+    return sandboxed ? Optional.of(tree(sql)) : parser.parse(sql);
+  }
+
+  private QueryTree tree(String sql) {
+    if (sandboxed && sql.indexOf(0) >= 0) {
+      throw new TarnException(ErrorCode.SYNTAX_ERROR, "A query cannot hold the character U+0000");
+    }
+    QueryTree tree = parser.tree(sql);
+    if (sandboxed) {
+      Sandbox.check(tree);
+    }
+    return tree;
   }
 
   Reads reads() {
@@ -95,7 +117,8 @@ final class Binder {
     }
     Optional<Binding> binding =
         name.schema().equals(SystemTables.SCHEMA)
-            ? systemTables.read(name.name()).map(contents -> systemTable(name, contents))
+                || SystemTables.CATALOG_SCHEMAS.contains(name.schema())
+            ? systemTables.read(name).map(contents -> systemTable(name, contents))
             : snapshot
                 .table(name)
                 .map(this::table)
@@ -129,7 +152,7 @@ final class Binder {
   private Bound bind(QueryTree tree, String schema, boolean qualify) {
     reads.trees().add(tree);
     Function<List<String>, Optional<Table>> tables =
-        path -> Snapshot.nameOf(path, schema).flatMap(snapshot::table);
+        path -> nameOf(path, schema).flatMap(snapshot::table);
     Function<Table, List<Column>> mentioned =
         table ->
             snapshot.version(table).systemColumns().stream()
@@ -171,17 +194,9 @@ final class Binder {
           : Optional.empty();
     }
     List<String> path = ((Source.Current) source).path();
-    // DuckDB's would list just the tables of recent queries, and its own scratch tables.
-    if (path.size() > 1
-        && Set.of("information_schema", "pg_catalog")
-            .contains(Names.fold(path.get(path.size() - 2)))) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED,
-          "There is no %s: sys.tables and sys.columns describe the tables",
-          String.join(".", path));
-    }
-    TableName name = Snapshot.nameOf(path, schema).filter(this::bind).orElse(null);
+    TableName name = find(path, schema).orElse(null);
     if (name == null) {
+      refuseUnknown(path);
       reads.others().add(String.join(".", path));
       hasUnboundNames = true;
       return Optional.empty();
@@ -191,6 +206,42 @@ final class Binder {
       return Optional.of(name);
     }
     return Optional.of(internal(table, snapshot.version(table), mentioned.apply(table)));
+  }
+
+  private Optional<TableName> find(List<String> path, String schema) {
+    // As in PostgreSQL, the catalog's tables need no schema.
+    Optional<TableName> inCatalog =
+        path.size() == 1 && Names.fold(path.get(0)).startsWith("pg_")
+            ? Optional.of(new TableName(SystemTables.PG_CATALOG, path.get(0)))
+            : Optional.empty();
+    return nameOf(path, schema).filter(this::bind).or(() -> inCatalog.filter(this::bind));
+  }
+
+  private static Optional<TableName> nameOf(List<String> path, String schema) {
+    boolean withDatabase = path.size() == 3 && Names.same(path.get(0), DATABASE);
+    return Snapshot.nameOf(withDatabase ? path.subList(1, 3) : path, schema);
+  }
+
+  /** DuckDB would look for the name among its own tables, and then among files. */
+  private void refuseUnknown(List<String> path) {
+    String written = String.join(".", path);
+    // DuckDB's would list just the tables of recent queries, and its own scratch tables.
+    if (path.size() > 1
+        && SystemTables.CATALOG_SCHEMAS.contains(Names.fold(path.get(path.size() - 2)))) {
+      throw new TarnException(
+          ErrorCode.NOT_SUPPORTED,
+          "There is no %s: sys.tables and sys.columns describe the tables",
+          written);
+    }
+    if (sandboxed && path.get(path.size() - 1).matches("(?s).*[./\\\\].*")) {
+      throw Sandbox.refusal("read the file " + written);
+    }
+    if (sandboxed) {
+      throw new TarnException(
+          ErrorCode.TABLE_NOT_FOUND,
+          "There is no table or view %s: SHOW TABLES lists those that exist",
+          written);
+    }
   }
 
   private Binding table(Table table) {
@@ -214,7 +265,7 @@ final class Binder {
 
   private Binding plainView(PlainView view) {
     reads.plainViews().add(view);
-    Bound body = bind(parser.tree(view.sql()), view.defaultSchema(), true);
+    Bound body = bind(tree(view.sql()), view.defaultSchema(), true);
     return new Derived(view.name(), view.columnNames(), body.tree.sql(), body.names);
   }
 
@@ -246,7 +297,7 @@ final class Binder {
   }
 
   private Table historyOf(List<String> path, String schema) {
-    return Snapshot.nameOf(path, schema)
+    return nameOf(path, schema)
         .flatMap(snapshot::table)
         .filter(table -> views.of(table).isEmpty())
         .orElseThrow(

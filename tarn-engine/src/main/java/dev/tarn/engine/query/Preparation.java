@@ -66,7 +66,7 @@ final class Preparation {
 
     this.schema = schema;
 
-    QueryTree parsed = context.duck().parser().parse(sql).orElse(null);
+    QueryTree parsed = binder.parse(sql).orElse(null);
     Bound bound = parsed == null ? null : binder.bind(parsed, schema);
     this.tree = bound == null ? null : bound.tree();
     // The user's own text runs where it can, so that errors point into it.
@@ -109,6 +109,15 @@ final class Preparation {
       return context.duck().connection().describe(sql);
     }
     return installer.describe(text, binder.closure(names, Map.of()));
+  }
+
+  List<@Nullable String> parameterTypes() {
+    if (tree == null) {
+      return List.of();
+    }
+    installer.describe("SELECT 1", binder.closure(names, Map.of()));
+    // Printed anew, the text could have its parameters in another order, but has their numbers.
+    return context.duck().planner().connection().parameterTypes(text);
   }
 
   /** The views that might answer some of the query. */
@@ -173,13 +182,13 @@ final class Preparation {
   private Prepared install(
       String sql, List<Binding> bindings, List<Route> routes, List<PlanStep> steps) {
     List<PlanStep> scans =
-        installer.install(bindings, mayPrune() ? installer.filters(sql, bindings) : Map.of());
+        installer.install(
+            bindings,
+            tree == null
+                ? Map.of()
+                : installer.needs(
+                    sql, bindings, reads().trees().stream().anyMatch(QueryTree::hasCondition)));
     return new Prepared(sql, routes, Stream.concat(steps.stream(), scans.stream()).toList());
-  }
-
-  // Planning costs as much as a small query.
-  private boolean mayPrune() {
-    return tree != null && reads().trees().stream().anyMatch(QueryTree::hasCondition);
   }
 
   /** DuckDB knows only the tables that the query names, so its hints at others would mislead. */

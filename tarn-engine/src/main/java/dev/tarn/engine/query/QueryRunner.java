@@ -33,6 +33,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one session's queries. Close a result before the next call. Only {@link #cancel} may be
@@ -88,6 +89,13 @@ public final class QueryRunner implements AutoCloseable {
   public List<ResultColumn> describe(String sql) {
     try (Snapshot snapshot = snapshot()) {
       return describe(snapshot, sql, settings.schema()).columns();
+    }
+  }
+
+  /** The types of a query's parameters, which are numbered from 1 without gaps. Null if unknown. */
+  public List<@Nullable String> parameterTypes(String sql) {
+    try (Snapshot snapshot = snapshot()) {
+      return prepare(snapshot, sql, settings.schema(), table -> column -> true).parameterTypes();
     }
   }
 
@@ -213,7 +221,13 @@ public final class QueryRunner implements AutoCloseable {
             });
     Binder binder =
         new Binder(
-            snapshot, duck.parser(), context.catalog(), systemTables, history, visibleColumns);
+            snapshot,
+            duck.parser(),
+            context.catalog(),
+            systemTables,
+            history,
+            visibleColumns,
+            settings.isSandboxed());
     return new Preparation(context, store, snapshot, binder, schema, sql);
   }
 }

@@ -1,5 +1,6 @@
 package dev.tarn.engine.statement;
 
+import java.util.Iterator;
 import java.util.List;
 
 /** Where an {@code INSERT} gets its rows. */
@@ -8,6 +9,9 @@ public sealed interface RowSource {
 
   /** A bare {@code VALUES} list. {@code DEFAULT VALUES} is one row without cells. */
   record FromValues(List<List<Cell>> rows) implements RowSource {}
+
+  /** Rows of constants, as SQL, that are read as they are written: there may be any number. */
+  record Streamed(Iterator<List<String>> rows) implements RowSource {}
 
   record Cell(CellKind kind, String sql) {}
 

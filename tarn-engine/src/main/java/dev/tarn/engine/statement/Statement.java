@@ -1,6 +1,8 @@
 package dev.tarn.engine.statement;
 
 import dev.tarn.core.store.Maintenance;
+import dev.tarn.engine.account.Role;
+import dev.tarn.engine.account.ScramVerifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +63,15 @@ public sealed interface Statement {
   record RefreshOptions(boolean full, @Nullable String from, @Nullable String to) {}
 
   record RecommendViews() implements Statement {}
+
+  record CreateUser(String name, boolean ifNotExists, Role role, ScramVerifier verifier)
+      implements Statement {}
+
+  /** {@code ALTER USER}, which changes what is not null. */
+  record AlterUser(String name, @Nullable Role role, @Nullable ScramVerifier verifier)
+      implements Statement {}
+
+  record DropUser(String name, boolean ifExists) implements Statement {}
 
   record Prepare(String name, String sql) implements Statement {}
 

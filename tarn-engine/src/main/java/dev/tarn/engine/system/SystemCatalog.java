@@ -14,6 +14,7 @@ import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
+import dev.tarn.engine.account.Accounts;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.relation.SystemTables;
 import dev.tarn.engine.statement.ObjectKind;
@@ -32,9 +33,16 @@ public final class SystemCatalog {
   private final Store store;
   private final QueryHistory history;
   private final Map<String, SystemTable> tables = new TreeMap<>();
+  private final Supplier<CatalogTables> catalogTables;
   private boolean reading;
+  private boolean readingCatalog;
 
-  public SystemCatalog(StatementContext context, QueryHistory history) {
+  public SystemCatalog(
+      StatementContext context,
+      QueryHistory history,
+      Supplier<Accounts> accounts,
+      Supplier<CatalogTables> catalogTables) {
+    this.catalogTables = catalogTables;
     this.context = context;
     this.store = context.store();
     this.history = history;
@@ -71,11 +79,37 @@ public final class SystemCatalog {
         "caches",
         "name STRING, hits BIGINT, misses BIGINT, entries BIGINT, size_bytes BIGINT, max_bytes BIGINT",
         this::caches);
+    define(
+        "users",
+        "name STRING, role STRING, created_at TIMESTAMPTZ",
+        () ->
+            accounts.get().all().stream()
+                .map(user -> row(user.name(), user.role().word(), time(user.createdAt()))));
     tables.put("views", ViewTables.views(context.views(), history));
     tables.put("view_ranges", ViewTables.ranges(context.views()));
   }
 
-  public Optional<SystemTables.Contents> read(String name) {
+  public Inventory inventory() {
+    return new Inventory(context, this);
+  }
+
+  public Optional<SystemTables.Contents> read(TableName name) {
+    if (name.schema().equals(SystemTables.SCHEMA)) {
+      return read(name.name());
+    }
+    // A view over pg_attribute would be described to fill pg_attribute.
+    if (readingCatalog) {
+      return Optional.empty();
+    }
+    readingCatalog = true;
+    try {
+      return catalogTables.get().read(name, inventory());
+    } finally {
+      readingCatalog = false;
+    }
+  }
+
+  private Optional<SystemTables.Contents> read(String name) {
     SystemTable table = tables.get(name);
     if (table == null) {
       return Optional.empty();
@@ -131,7 +165,7 @@ public final class SystemCatalog {
     tables.put(name, SystemTable.of(columns, rows));
   }
 
-  private List<ColumnDescription> describeIfValid(TableName name) {
+  List<ColumnDescription> describeIfValid(TableName name) {
     try {
       return describe(name);
     } catch (TarnException failure) {

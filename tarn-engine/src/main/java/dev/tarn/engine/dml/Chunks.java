@@ -1,0 +1,51 @@
+package dev.tarn.engine.dml;
+
+import dev.tarn.core.table.Column;
+import dev.tarn.engine.statement.RowSource.Cell;
+import dev.tarn.engine.statement.RowSource.CellKind;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** Gathers streamed rows of constants into lists of a size that is quick to convert. */
+final class Chunks implements Iterator<List<List<Cell>>> {
+  private static final int MOST_ROWS = 8192;
+  private static final int MOST_CHARACTERS = 4 << 20;
+
+  private final Iterator<List<String>> rows;
+  private final List<Column> targets;
+
+  Chunks(Iterator<List<String>> rows, List<Column> targets) {
+    this.rows = rows;
+    this.targets = targets;
+  }
+
+  @Override
+  public boolean hasNext() {
+    return rows.hasNext();
+  }
+
+  @Override
+  public List<List<Cell>> next() {
+    List<List<Cell>> chunk = new ArrayList<>();
+    long characters = 0;
+    do {
+      List<String> row = rows.next();
+      Inserts.requireWidth("A row", row.size(), targets);
+      List<Cell> cells = new ArrayList<>(row.size());
+      for (String constant : row) {
+        cells.add(new Cell(kind(constant), constant));
+        characters += constant.length();
+      }
+      chunk.add(cells);
+    } while (chunk.size() < MOST_ROWS && characters < MOST_CHARACTERS && rows.hasNext());
+    return chunk;
+  }
+
+  private static CellKind kind(String constant) {
+    if (constant.equals("NULL")) {
+      return CellKind.NULL;
+    }
+    return constant.startsWith("'") ? CellKind.STRING : CellKind.EXPRESSION;
+  }
+}
