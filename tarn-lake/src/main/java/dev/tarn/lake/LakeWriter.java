@@ -1,6 +1,7 @@
 package dev.tarn.lake;
 
 import dev.tarn.core.change.ChangeBatch;
+import dev.tarn.core.share.SharedWriter;
 import dev.tarn.core.store.Commit;
 import dev.tarn.core.store.Maintenance;
 import dev.tarn.core.store.TableWriter;
@@ -8,6 +9,7 @@ import dev.tarn.core.store.TableWriter.OnRejection;
 import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.core.table.Alteration;
 import dev.tarn.core.table.TableDefinition;
+import dev.tarn.lake.share.LakeSharing;
 import dev.tarn.lake.upkeep.Upkeep;
 import dev.tarn.lake.write.TableEditor;
 import java.util.List;
@@ -16,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One turn as a table's writer. For a table that is not in the catalog yet, it also creates it. */
-final class LakeWriter implements TableWriter {
+final class LakeWriter implements TableWriter, SharedWriter.Source {
   private final LakeTable table;
   private final TableEditor editor;
   private final Upkeep upkeep;
@@ -46,6 +48,11 @@ final class LakeWriter implements TableWriter {
   @Override
   public Optional<List<@Nullable Object>> find(List<Object> key) {
     return guarded(() -> editor.find(key));
+  }
+
+  @Override
+  public boolean contains(List<Object> key) {
+    return guarded(() -> editor.contains(key));
   }
 
   @Override
@@ -92,6 +99,13 @@ final class LakeWriter implements TableWriter {
   }
 
   @Override
+  public Optional<SharedWriter> shared() {
+    checkOpen();
+    return Optional.ofNullable(editor.loader().warehouse().cluster())
+        .map(cluster -> new LakeSharing(editor, cluster));
+  }
+
+  @Override
   public void close() {
     if (closed) {
       return;
@@ -105,6 +119,7 @@ final class LakeWriter implements TableWriter {
       editor.rollback();
       upkeep.poke();
     } finally {
+      editor.loader().unfence();
       editor.close();
     }
   }

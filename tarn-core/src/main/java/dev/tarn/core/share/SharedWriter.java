@@ -38,6 +38,6 @@ public interface SharedWriter {
   /** Makes what the shares wrote part of the next commit. It takes one result of each. */
   void adopt(List<ShareWriter.Written> results);
 
-  /** A scan of any of the store's tables, as tasks can read it. Empty if they cannot. */
-  Optional<PortableScan> portable(Scan scan);
+  /** A scan as tasks can read it. Rows that are in none of the store's files are copied. */
+  PortableScan portable(Scan scan);
 }

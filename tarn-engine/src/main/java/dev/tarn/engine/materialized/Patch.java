@@ -17,7 +17,9 @@ import java.util.function.Function;
  */
 public final class Patch implements AutoCloseable {
   private static final AtomicLong NEXT_NUMBER = new AtomicLong();
-  private static final String LOST = StateLayout.PREFIX + "lost";
+
+  /** The last column of {@link #query}: whether a removal left the states unknown. */
+  public static final String LOST = StateLayout.PREFIX + "lost";
 
   private final DuckConnection connection;
   private final ViewPlan plan;
@@ -38,24 +40,58 @@ public final class Patch implements AutoCloseable {
         "CREATE TEMP TABLE " + delta + " AS " + new StateQueries(plan).ofChanges(backlog));
     try {
       KeyBounds bounds = new KeyBounds(connection, layout, "FROM " + delta);
-      String touched =
-          String.format(
-              Locale.ROOT,
-              "SELECT %s, 1 AS %s FROM (FROM (%s)%s) AS s SEMI JOIN %s AS d ON %s",
-              StateLayout.list(layout.columns()),
-              StateQueries.SIGN,
-              stored,
-              Join.where(bounds.onStates()),
-              delta,
-              layout.sameKey("s", "d"));
+      String nearby = "FROM (" + stored + ")" + Join.where(bounds.onStates());
       connection.execute(
-          "CREATE TEMP TABLE " + table + " AS " + merge(touched + " UNION ALL FROM " + delta));
+          "CREATE TEMP TABLE " + table + " AS " + query(layout, nearby, "FROM " + delta));
     } finally {
       connection.execute("DROP TABLE " + delta);
     }
   }
 
-  private String merge(String signedStates) {
+  /** The patch that some added and some removed states make, for tasks that each have a share. */
+  public static String query(StateLayout layout, String stored, String added, String removed) {
+    return query(
+        layout, stored, signed(layout, 1, added) + " UNION ALL " + signed(layout, -1, removed));
+  }
+
+  private static String query(StateLayout layout, String stored, String delta) {
+    String touched =
+        "SELECT s.* FROM ("
+            + stored
+            + ") AS s SEMI JOIN ("
+            + delta
+            + ") AS d ON "
+            + layout.sameKey("s", "d");
+    return merge(layout, signed(layout, 1, touched) + " UNION ALL " + delta);
+  }
+
+  private static String signed(StateLayout layout, int sign, String states) {
+    return String.format(
+        Locale.ROOT,
+        "SELECT %s, %d AS %s FROM (%s)",
+        StateLayout.list(layout.columns()),
+        sign,
+        StateQueries.SIGN,
+        states);
+  }
+
+  /**
+   * The states of some keys from their rows in the bases, for tasks.
+   *
+   * @param keysHere a query for at least one key, on the connection
+   * @param keysThere the same for the tasks
+   */
+  public static Divisible recovery(
+      DuckConnection connection,
+      ViewPlan plan,
+      Backlog backlog,
+      String keysHere,
+      String keysThere) {
+    KeyBounds bounds = new KeyBounds(connection, plan.layout(), keysHere);
+    return new StateQueries(plan).ofKeys(backlog::rowsNow, bounds.onRows(), keysThere);
+  }
+
+  private static String merge(StateLayout layout, String signedStates) {
     Function<State, String> column = state -> "m." + layout.column(state).name();
     String keys = StateLayout.list(layout.keyColumns());
     return String.format(
@@ -85,7 +121,7 @@ public final class Patch implements AutoCloseable {
     String lost = "FROM " + table + " WHERE " + LOST;
     KeyBounds bounds = new KeyBounds(connection, layout, lost);
     if (!bounds.isEmpty()) {
-      String states = new StateQueries(plan).ofKeys(backlog::rowsNow, bounds.onRows(), lost);
+      String states = new StateQueries(plan).ofKeys(backlog::rowsNow, bounds.onRows(), lost).sql();
       connection.execute(
           String.format(
               Locale.ROOT,

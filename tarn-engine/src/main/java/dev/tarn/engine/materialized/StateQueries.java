@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Queries that turn base rows into a view's states, with the columns of its layout. */
@@ -34,30 +35,59 @@ public final class StateQueries {
   }
 
   /** The states of the current rows that pass the conditions. */
-  public String ofRows(Function<TableName, String> rows, List<Expr> conditions) {
-    return states(rows(rows, conditions), "");
+  public Divisible ofRows(Function<TableName, String> rows, List<Expr> conditions) {
+    return rows(rows, conditions).map(values -> states(values, ""));
   }
 
   /** As {@link #ofRows}, for just the keys that the query {@code keys} holds. */
-  String ofKeys(Function<TableName, String> rows, List<Expr> conditions, String keys) {
+  Divisible ofKeys(Function<TableName, String> rows, List<Expr> conditions, String keys) {
+    String semiJoin = ") AS r SEMI JOIN (" + keys + ") AS k ON " + layout.sameKey("r", "k");
+    return rows(rows, conditions)
+        .map(values -> states("SELECT r.* FROM (" + values + semiJoin, ""));
+  }
+
+  /** One state for each key of a query that has several. */
+  public String merged(String partialStates) {
+    String keys = StateLayout.list(layout.keyColumns());
+    return layout.states().stream()
+        .map(
+            state ->
+                StateLayout.castTo(
+                    layout.column(state), state.merge(part -> "m." + layout.column(part).name())))
+        .collect(
+            joining(
+                ", ",
+                "SELECT " + keys + ", ",
+                " FROM (" + partialStates + ") AS m GROUP BY " + keys));
+  }
+
+  /** The states of some joined rows, which came if the sign is 1 and went if it is -1. */
+  public record Term(int sign, Divisible query) {}
+
+  /** What {@link #ofChanges} adds up, as queries without the sign. */
+  public List<Term> termsOf(Backlog backlog) {
+    return changedRows(backlog).stream()
+        .map(term -> new Term(term.sign, term.query.map(values -> states(values, ""))))
+        .toList();
+  }
+
+  /** The states of the rows that came and went, then {@link #SIGN}. The backlog has changes. */
+  String ofChanges(Backlog backlog) {
     return states(
-        "SELECT r.* FROM ("
-            + rows(rows, conditions)
-            + ") AS r SEMI JOIN ("
-            + keys
-            + ") AS k ON "
-            + layout.sameKey("r", "k"),
-        "");
+        changedRows(backlog).stream()
+            .map(
+                term ->
+                    "SELECT *, " + term.sign + " AS " + SIGN + " FROM (" + term.query.sql() + ")")
+            .collect(joining(" UNION ALL ")),
+        ", " + SIGN);
   }
 
   /**
-   * The states of the joined rows that came and went, then {@link #SIGN}. The backlog has changes.
-   *
-   * <p>The inputs move from their old rows to their new ones in turn, and each move gives terms of
-   * its own. So a pair of rows that both changed is counted once.
+   * The inputs move from their old rows to their new ones in turn, and each move gives terms of its
+   * own. So a pair of rows that both changed is counted once.
    */
-  public String ofChanges(Backlog backlog) {
-    List<String> terms = new ArrayList<>();
+  private List<Term> changedRows(Backlog backlog) {
+    List<Term> terms = new ArrayList<>();
     List<Integer> order = join.joinOrder();
     for (int moving : order) {
       Input input = join.inputs().get(moving);
@@ -79,14 +109,13 @@ public final class StateQueries {
         }
       } else {
         // A change on the optional side can also take away or bring back a row of NULLs. So the
-        // rows
-        // that it could match are joined again in whole, to the old side and to the new.
+        // rows that it could match are joined again in whole, to the old side and to the new.
         List<Expr> affected = List.of(matchesChange(moving, input.on(), delta));
         terms.add(term(1, moving, backlog.rowsNow(input.name()), others, affected));
         terms.add(term(-1, moving, backlog.rowsBefore(input.name()), others, affected));
       }
     }
-    return states(String.join(" UNION ALL ", terms), ", " + SIGN);
+    return terms;
   }
 
   // The subquery's alias hides the joined input's, so the same conditions apply to the changes.
@@ -101,18 +130,24 @@ public final class StateQueries {
             Join.where(on)));
   }
 
-  private String term(
+  private Term term(
       int sign, int moving, String rows, IntFunction<String> others, List<Expr> conditions) {
-    return values()
-        + ", "
-        + sign
-        + " AS "
-        + SIGN
-        + join.sql(input -> input == moving ? rows : others.apply(input), conditions);
+    return new Term(
+        sign, joined(input -> input == moving ? rows : others.apply(input), conditions));
   }
 
-  private String rows(Function<TableName, String> rows, List<Expr> conditions) {
-    return values() + join.sql(input -> rows.apply(join.inputs().get(input).name()), conditions);
+  private Divisible rows(Function<TableName, String> rows, List<Expr> conditions) {
+    return joined(input -> rows.apply(join.inputs().get(input).name()), conditions);
+  }
+
+  private Divisible joined(IntFunction<String> rowsOfInput, List<Expr> conditions) {
+    List<String> rows = IntStream.range(0, join.inputs().size()).mapToObj(rowsOfInput).toList();
+    return new Divisible(
+        values() + join.sql(rows::get, conditions),
+        IntStream.range(0, rows.size())
+            .filter(input -> !join.inputs().get(input).isOuter())
+            .mapToObj(rows::get)
+            .toList());
   }
 
   private String values() {

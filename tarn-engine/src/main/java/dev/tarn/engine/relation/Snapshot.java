@@ -14,20 +14,40 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What one statement sees: one version of each table, from first use until it is closed. */
 public final class Snapshot implements AutoCloseable {
   private final Store store;
   private final ScanBinder scans;
-  private final Map<TableName, Optional<Table>> tables = new HashMap<>();
-  private final Map<String, TableVersion> current = new HashMap<>();
-  private final List<TableVersion> opened = new ArrayList<>();
+  private final BiFunction<Scan, List<Column>, String> selects;
+  private final Map<TableName, Optional<Table>> tables;
+  private final Map<String, TableVersion> current;
+  private final List<TableVersion> opened;
   private @Nullable List<PlainView> plainViews;
 
   public Snapshot(Store store, DuckConnection connection) {
     this.store = store;
     this.scans = connection.scans();
+    this.selects = scans::select;
+    this.tables = new HashMap<>();
+    this.current = new HashMap<>();
+    this.opened = new ArrayList<>();
+  }
+
+  private Snapshot(Snapshot same, BiFunction<Scan, List<Column>, String> selects) {
+    this.store = same.store;
+    this.scans = same.scans;
+    this.selects = selects;
+    this.tables = same.tables;
+    this.current = same.current;
+    this.opened = same.opened;
+  }
+
+  /** The same versions, for SQL that will run elsewhere. Closing either snapshot closes both. */
+  public Snapshot selectingWith(BiFunction<Scan, List<Column>, String> otherSelects) {
+    return new Snapshot(this, otherSelects);
   }
 
   /** The name that a reference of one or two parts stands for. */
@@ -61,7 +81,7 @@ public final class Snapshot implements AutoCloseable {
 
   /** SQL for a scan of one of this snapshot's versions. */
   public String select(Scan scan, List<Column> columns) {
-    return scans.select(scan, columns);
+    return selects.apply(scan, columns);
   }
 
   private TableVersion keep(TableVersion version) {

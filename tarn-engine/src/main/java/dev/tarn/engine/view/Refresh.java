@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.share.SharedWriter;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.DuckConnection;
@@ -13,7 +14,6 @@ import dev.tarn.duckdb.DuckErrors;
 import dev.tarn.duckdb.syntax.Expr;
 import dev.tarn.duckdb.syntax.NotUnderstood;
 import dev.tarn.engine.materialized.Backlog;
-import dev.tarn.engine.materialized.Patch;
 import dev.tarn.engine.materialized.ResultLayout;
 import dev.tarn.engine.materialized.StateQueries;
 import dev.tarn.engine.materialized.View;
@@ -46,7 +46,7 @@ final class Refresh {
   private final ViewDefinition definition;
   private final TableWriter writer;
   private final DuckConnection connection;
-  private final StateWriter rows;
+  private final RefreshWork work;
   private final @Nullable SequenceProgress ranges;
 
   /** The writer must have been opened before the snapshot first looks at the view. */
@@ -58,13 +58,13 @@ final class Refresh {
     this.writer = writer;
     runner.context().duck().enter(definition.schema(), definition.timeZone());
     this.connection = runner.context().duck().connection();
-    this.rows = new StateWriter(connection, writer, view.name());
+    this.work = chooseWork();
     ViewPlan plan = view.plan().orElse(null);
     Sequence sequence = plan == null ? null : plan.layout().sequence();
     this.ranges =
         plan == null || sequence == null
             ? null
-            : new SequenceProgress(connection, plan, sequence, this.view.progress());
+            : new SequenceProgress(connection, work, plan, sequence, this.view.progress());
   }
 
   RefreshResult run(RefreshRequest request) {
@@ -86,7 +86,30 @@ final class Refresh {
                 ranges == null ? List.of() : ranges.missed())
             .commit());
     pin(List.of(after));
-    return result;
+    return SharedWriter.of(writer).isEmpty()
+        ? result
+        : new RefreshResult(
+            result.full(),
+            result.detail()
+                + obstacleToCluster()
+                    .map(reason -> " (on this machine, because " + reason + ")")
+                    .orElse(" (on Spark)"));
+  }
+
+  private RefreshWork chooseWork() {
+    SharedWriter shared = SharedWriter.of(writer).orElse(null);
+    return shared == null || view.invalidity().isPresent() || obstacleToCluster().isPresent()
+        ? new LocalWork(connection, writer, view)
+        : new ClusterWork(runner, snapshot, view.view(), shared);
+  }
+
+  private Optional<String> obstacleToCluster() {
+    if (view.view().plan().isEmpty()) {
+      return Optional.of("its query cannot be computed in parts");
+    }
+    return view.bases().stream().anyMatch(base -> snapshot.version(base.table()).isRemote())
+        ? Optional.of("executors cannot read Kudu")
+        : Optional.empty();
   }
 
   private void checkBases() {
@@ -129,7 +152,7 @@ final class Refresh {
     if (definition.fullRefreshReason() != null) {
       return full(definition.fullRefreshReason());
     }
-    Backlog backlog = view.backlog().orElse(null);
+    Backlog backlog = work.view().backlog().orElse(null);
     if (backlog == null) {
       return full("the history since its last refresh is gone");
     }
@@ -156,17 +179,16 @@ final class Refresh {
   }
 
   private RefreshResult full(String reason) {
-    writer.truncate();
-
     ViewPlan plan = view.view().plan().orElse(null);
     if (plan == null) {
-      rows.write(
-          new ResultLayout(definition.columns())
-              .write(runner.prepareDefinition(snapshot, definition)),
-          Operation.INSERT);
+      writer.truncate();
+      StateWriter.of(connection, writer, view.view().name())
+          .write(
+              new ResultLayout(definition.columns())
+                  .write(runner.prepareDefinition(snapshot, definition)),
+              Operation.INSERT);
     } else {
-      rows.write(
-          plan.layout(), new StateQueries(plan).ofRows(this::rowsOf, List.of()), Operation.INSERT);
+      work.replace(plan, new StateQueries(plan).ofRows(this::rowsOf, List.of()));
     }
     if (ranges != null) {
       ranges.startAfresh();
@@ -177,17 +199,7 @@ final class Refresh {
 
   private RefreshResult follow(ViewPlan plan, Backlog backlog) {
     if (backlog.changeCount() > 0) {
-      try (Patch patch = new Patch(connection, plan, view.stored().rows(), backlog)) {
-        patch.recover(backlog);
-        rows.write(
-            plan.layout(),
-            patch.states() + " WHERE " + StateLayout.COUNT + " = 0",
-            Operation.DELETE_IF_PRESENT);
-        rows.write(
-            plan.layout(),
-            patch.states() + " WHERE " + StateLayout.COUNT + " > 0",
-            Operation.UPSERT);
-      }
+      work.follow(plan, backlog);
       if (ranges != null) {
         ranges.see(base -> backlog.delta(base).addedRows().get(), List.of());
       }
@@ -202,18 +214,11 @@ final class Refresh {
   }
 
   private RefreshResult redo(RangeSet redone, ViewPlan plan, SequenceProgress progress) {
-    StateLayout layout = plan.layout();
-    rows.write(
-        layout,
-        "SELECT "
-            + StateLayout.list(layout.columns())
-            + " FROM ("
-            + view.stored().rows()
-            + ") WHERE "
-            + redone.holds(StateLayout.RANGE).sql(),
-        Operation.DELETE_IF_PRESENT);
     List<Expr> inRanges = redone.rowsOf(progress.sequence());
-    rows.write(layout, new StateQueries(plan).ofRows(this::rowsOf, inRanges), Operation.UPSERT);
+    work.redo(
+        plan,
+        redone.holds(StateLayout.RANGE).sql(),
+        new StateQueries(plan).ofRows(this::rowsOf, inRanges));
     progress.see(this::rowsOf, inRanges);
     int missed = progress.missed().size();
     return new RefreshResult(
@@ -233,7 +238,9 @@ final class Refresh {
             .map(output -> plan.output(output).orElseThrow().sql())
             .collect(joining(", "));
     String joined =
-        plan.block().join().sql(input -> rowsOf(plan.inputs().get(input).name()), List.of());
+        plan.block()
+            .join()
+            .sql(input -> view.base(plan.inputs().get(input).name()).rows(), List.of());
     Object twice =
         connection.value(
             "SELECT row("
@@ -253,6 +260,6 @@ final class Refresh {
   }
 
   private String rowsOf(TableName base) {
-    return view.base(base).rows();
+    return work.view().base(base).rows();
   }
 }

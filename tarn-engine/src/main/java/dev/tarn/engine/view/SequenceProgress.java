@@ -4,11 +4,11 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.DuckConnection;
-import dev.tarn.duckdb.Rows;
 import dev.tarn.duckdb.syntax.Expr;
 import dev.tarn.duckdb.syntax.NotUnderstood;
 import dev.tarn.engine.block.Join;
 import dev.tarn.engine.materialized.Backlog;
+import dev.tarn.engine.materialized.Divisible;
 import dev.tarn.engine.materialized.StateQueries;
 import dev.tarn.engine.materialized.ViewDefinition.RefreshMode;
 import dev.tarn.engine.materialized.ViewPlan;
@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** During one refresh, which ranges of a view's sequence column to redo, and which stay missed. */
@@ -30,14 +31,20 @@ final class SequenceProgress {
   private static final int MAX_LISTED_RANGES = 10_000;
 
   private final DuckConnection connection;
+  private final RefreshWork work;
   private final ViewPlan plan;
   private final Sequence sequence;
   private @Nullable BigDecimal highest;
   private List<Long> missed;
 
   SequenceProgress(
-      DuckConnection connection, ViewPlan plan, Sequence sequence, Optional<ViewProgress> last) {
+      DuckConnection connection,
+      RefreshWork work,
+      ViewPlan plan,
+      Sequence sequence,
+      Optional<ViewProgress> last) {
     this.connection = connection;
+    this.work = work;
     this.plan = plan;
     this.sequence = sequence;
     this.highest = last.flatMap(ViewProgress::maxSequenceValue).orElse(null);
@@ -94,37 +101,31 @@ final class SequenceProgress {
   /** Takes note of the highest value among the base's rows that pass the conditions. */
   void see(Function<TableName, String> baseRows, List<Expr> conditions) {
     int source = sequence.column().source();
-    Object found =
-        connection.value(
-            String.format(
-                Locale.ROOT,
-                "SELECT max(%s) FROM (%s) AS %s%s",
-                sequence.number(sequence.column().sql()),
-                baseRows.apply(plan.inputs().get(source).name()),
-                Expr.Field.alias(source),
-                Join.where(conditions)));
-    if (found != null) {
+    String rows = baseRows.apply(plan.inputs().get(source).name());
+    String sql =
+        String.format(
+            Locale.ROOT,
+            "SELECT max(%s) FROM (%s) AS %s%s",
+            sequence.number(sequence.column().sql()),
+            rows,
+            Expr.Field.alias(source),
+            Join.where(conditions));
+    for (Object found : work.values(List.of(new Divisible(sql, List.of(rows))))) {
       BigDecimal value = new BigDecimal(found.toString());
       highest = highest == null ? value : highest.max(value);
     }
   }
 
   private SortedSet<Long> changedRanges(Backlog backlog) {
-    SortedSet<Long> ranges = new TreeSet<>();
-    if (backlog.changeCount() > 0) {
-      try (Rows found =
-          connection.query(
-              "SELECT DISTINCT "
-                  + StateLayout.RANGE
-                  + " FROM ("
-                  + new StateQueries(plan).ofChanges(backlog)
-                  + ")")) {
-        while (found.next()) {
-          ranges.add((Long) found.value(0));
-        }
-      }
-    }
-    return ranges;
+    String distinct = "SELECT DISTINCT " + StateLayout.RANGE + " FROM (";
+    List<Divisible> queries =
+        new StateQueries(plan)
+            .termsOf(backlog).stream()
+                .map(term -> term.query().map(states -> distinct + states + ")"))
+                .toList();
+    return work.values(queries).stream()
+        .map(Long.class::cast)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   /** A timestamp column takes a timestamp, or its microseconds as a number. */

@@ -3,6 +3,7 @@ package dev.tarn.lake.layout;
 import dev.tarn.core.table.Column;
 import dev.tarn.lake.definition.HiddenLevel;
 import dev.tarn.lake.definition.TableShape;
+import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.rows.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,6 +64,12 @@ public final class Layout {
   /** Whether only Tarn can tell a row's partition. */
   public boolean hasHiddenLevels() {
     return levels.stream().anyMatch(Level::isHidden);
+  }
+
+  /** Whether all of a file's rows are known to lie where this layout puts them. */
+  public boolean vouchesFor(Partition partition, String location) {
+    return partition.specId() == spec.specId()
+        && (!hasHiddenLevels() || TableFolder.isOwn(location));
   }
 
   /** Sorts rows into their partitions, keeping their order. */
@@ -128,6 +135,33 @@ public final class Layout {
       }
     }
     return bucket;
+  }
+
+  /** How many buckets each partition has. */
+  public int bucketCount() {
+    return bucketLevels().stream().mapToInt(Level.Buckets::buckets).reduce(1, (a, b) -> a * b);
+  }
+
+  /** Whether these columns alone decide a row's bucket. */
+  public boolean isBucketedBy(List<Column> columns) {
+    return bucketLevels().stream().allMatch(level -> columns.containsAll(level.columns()));
+  }
+
+  /** Each row's {@link #bucket}, in which a null that has no bucket counts as the digit 0. */
+  public int[] buckets(Rows rows) {
+    int[] buckets = new int[rows.size()];
+    for (Level.Buckets level : bucketLevels()) {
+      int[] digits = level.code(rows, rows.all()).codes();
+      Arrays.setAll(buckets, row -> buckets[row] * level.buckets() + digits[row] % level.buckets());
+    }
+    return buckets;
+  }
+
+  private List<Level.Buckets> bucketLevels() {
+    return levels.stream()
+        .filter(Level.Buckets.class::isInstance)
+        .map(Level.Buckets.class::cast)
+        .toList();
   }
 
   public @Nullable Integer rangeId(Partition partition) {

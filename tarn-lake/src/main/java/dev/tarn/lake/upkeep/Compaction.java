@@ -2,6 +2,7 @@ package dev.tarn.lake.upkeep;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.core.scan.ScanPart.ParquetFile;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.lake.commit.DataWriter;
@@ -64,17 +65,29 @@ final class Compaction implements Step {
   }
 
   private void rewrite(int first, int end, BooleanSupplier cancelled) {
-    Warehouse warehouse = planned.head().warehouse();
-    List<Column> cluster = DataWriter.clusterColumns(planned.shape());
     DataWriter writer = new DataWriter(planned.base());
     writers.add(writer);
+    List<ParquetFile> files =
+        IntStream.range(first, end)
+            .mapToObj(i -> inputs.get(i).without(deletedThen.get(i)))
+            .toList();
+    outputs.addAll(merge(planned, files, first, writer, cancelled));
+  }
+
+  /** Writes the rows of some files anew. In their origins, the files count from {@code first}. */
+  static List<NewFile> merge(
+      TableState state,
+      List<ParquetFile> files,
+      int first,
+      DataWriter writer,
+      BooleanSupplier cancelled) {
+    Warehouse warehouse = state.head().warehouse();
+    List<Column> cluster = DataWriter.clusterColumns(state.shape());
     warehouse
         .reader()
         .read(
-            IntStream.range(first, end)
-                .mapToObj(i -> inputs.get(i).without(deletedThen.get(i)))
-                .toList(),
-            planned.shape().stored(),
+            files,
+            state.shape().stored(),
             cluster.isEmpty()
                 ? ""
                 : cluster.stream()
@@ -90,7 +103,7 @@ final class Compaction implements Step {
                   chunk.rows().all(),
                   row -> Address.of(first + chunk.part(row), chunk.position(row)));
             });
-    outputs.addAll(writer.finish());
+    return writer.finish();
   }
 
   @Override
@@ -112,7 +125,7 @@ final class Compaction implements Step {
 
     if (!state.shape().stored().equals(planned.shape().stored())
         || !state.shape().rangeIds().equals(planned.shape().rangeIds())
-        || !outputs.stream().map(NewFile::entry).allMatch(Compaction::isIntact)) {
+        || !outputs.stream().map(NewFile::entry).allMatch(DataEntry::isIntact)) {
       discard();
       return;
     }
@@ -122,11 +135,6 @@ final class Compaction implements Step {
     }
     editor.commitRewrite(
         state, files, state.shape().options().maintenanceDeletes(), inputs, outputs);
-  }
-
-  // Another process's VACUUM takes these files for leftovers, even between two writes to one.
-  private static boolean isIntact(DataEntry output) {
-    return output.path().toFile().length() == output.file().fileSizeInBytes();
   }
 
   @Override

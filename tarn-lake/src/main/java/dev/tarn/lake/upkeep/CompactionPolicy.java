@@ -1,11 +1,11 @@
 package dev.tarn.lake.upkeep;
 
-import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.layout.Layout;
 import dev.tarn.lake.layout.Partition;
 import dev.tarn.lake.state.DataEntry;
 import dev.tarn.lake.state.TableState;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ record CompactionPolicy(int minFiles, double deletedShare) {
   static final CompactionPolicy OVERDUE = new CompactionPolicy(32, 0.75);
 
   // These bound a file, and so also a job's memory and how long its commit holds up the stream.
-  private static final long MAX_ROWS = 4_000_000;
+  static final long MAX_ROWS = 4_000_000;
   private static final long MAX_BYTES = 256L << 20;
 
   // Below this size, a file costs a scan about the same whatever it holds.
@@ -44,35 +44,51 @@ record CompactionPolicy(int minFiles, double deletedShare) {
   }
 
   /**
+   * A table's data files.
+   *
+   * @param misplaced those whose rows may belong in other partitions than the file's
+   * @param partitions the others, by partition
+   */
+  record Survey(List<Candidate> misplaced, Collection<List<Candidate>> partitions) {
+    static Survey of(TableState state) {
+      Layout layout = state.base().layout();
+      List<Candidate> misplaced = new ArrayList<>();
+      Map<Partition, List<Candidate>> partitions = new LinkedHashMap<>();
+      for (DataEntry entry : state.dataFiles()) {
+        Candidate file =
+            new Candidate(entry, entry.rows() - state.head().deleted(entry).getLongCardinality());
+        if (layout.vouchesFor(entry.partition(), entry.location())) {
+          partitions.computeIfAbsent(entry.partition(), unused -> new ArrayList<>()).add(file);
+        } else {
+          misplaced.add(file);
+        }
+      }
+      return new Survey(misplaced, partitions.values());
+    }
+  }
+
+  /**
    * The next job: groups of files, each to be rewritten as one. Empty if there is nothing to do.
    */
   List<List<Candidate>> plan(TableState state) {
-    Layout layout = state.base().layout();
-    List<Candidate> misplaced = new ArrayList<>();
-    Map<Partition, List<Candidate>> partitions = new LinkedHashMap<>();
-    for (DataEntry entry : state.dataFiles()) {
-      Candidate file =
-          new Candidate(entry, entry.rows() - state.head().deleted(entry).getLongCardinality());
-      if (entry.partition().specId() != layout.spec().specId()
-          || (layout.hasHiddenLevels() && !TableFolder.isOwn(entry.location()))) {
-        misplaced.add(file);
-      } else {
-        partitions.computeIfAbsent(entry.partition(), unused -> new ArrayList<>()).add(file);
-      }
-    }
-    List<List<Candidate>> groups = equals(OVERDUE) ? new ArrayList<>() : pack(misplaced);
+    Survey survey = Survey.of(state);
+    List<List<Candidate>> groups = equals(OVERDUE) ? List.of() : pack(survey.misplaced());
     if (groups.isEmpty()) {
-      for (List<Candidate> files : partitions.values()) {
-        pack(choose(files)).stream()
-            .filter(group -> group.size() > 1 || isWorn(group.get(0)))
-            .forEach(groups::add);
-      }
+      groups = merges(survey);
     }
     int count = 0;
     for (double load = 0; count < groups.size() && load < 1; count++) {
       load += groups.get(count).stream().mapToDouble(Candidate::load).sum();
     }
     return groups.subList(0, count);
+  }
+
+  /** Every group of files that lie in the right partition, and are worth rewriting. */
+  List<List<Candidate>> merges(Survey survey) {
+    return survey.partitions().stream()
+        .flatMap(files -> pack(choose(files)).stream())
+        .filter(group -> group.size() > 1 || isWorn(group.get(0)))
+        .toList();
   }
 
   /** The worn files of a partition, and its small ones, oldest first. */
@@ -101,7 +117,7 @@ record CompactionPolicy(int minFiles, double deletedShare) {
     return all - file.rows() > deletedShare * all && (equals(FULL) || all >= SMALL_ROWS);
   }
 
-  private static List<List<Candidate>> pack(List<Candidate> files) {
+  static List<List<Candidate>> pack(List<Candidate> files) {
     List<List<Candidate>> groups = new ArrayList<>();
     double load = 0;
     for (Candidate file : files) {

@@ -3,6 +3,7 @@ package dev.tarn.lake.upkeep;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Maintenance;
+import dev.tarn.core.task.Cluster;
 import dev.tarn.lake.log.LogTail;
 import dev.tarn.lake.state.LeasedState;
 import dev.tarn.lake.state.TableLoader;
@@ -36,6 +37,8 @@ public final class Upkeep {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
   private static final long MAX_LOG_BYTES = 8 << 20;
   private static final long MAX_ROWS_AT_EXIT = 250_000;
+  // Snapshots grow old in a table that no one writes, too.
+  private static final Duration IDLE_EXAMINATION = Duration.ofHours(1);
   private static final int TTL_CHECKS = 10;
   private static final Duration RETRY_DELAY = Duration.ofSeconds(30);
 
@@ -49,6 +52,7 @@ public final class Upkeep {
   private final AtomicInteger interruptions = new AtomicInteger();
   private volatile long examinedSnapshot;
   private volatile String lastFailure = "";
+  private volatile Instant examinedAt = Instant.EPOCH;
   private volatile Instant failedAt = Instant.EPOCH;
   private volatile Instant rowsExpiredAt = Instant.EPOCH;
 
@@ -156,6 +160,11 @@ public final class Upkeep {
   }
 
   private void optimize() {
+    Cluster cluster = loader.warehouse().cluster();
+    if (cluster != null) {
+      new ClusterCompaction(editor, cluster).run();
+      return;
+    }
     while (true) {
       TableState state = editor.checkpoint();
       List<List<CompactionPolicy.Candidate>> groups = CompactionPolicy.FULL.plan(state);
@@ -175,7 +184,8 @@ public final class Upkeep {
 
   private void schedule() {
     if (waiting.get() == null
-        && examinedSnapshot != loader.head().snapshotId()
+        && (examinedSnapshot != loader.head().snapshotId()
+            || hasPassed(examinedAt, IDLE_EXAMINATION))
         && scheduled.compareAndSet(false, true)) {
       background.execute(this::workInBackground);
     }
@@ -203,6 +213,7 @@ public final class Upkeep {
 
   private void examine(BooleanSupplier cancelled) {
     examinedSnapshot = loader.head().snapshotId();
+    examinedAt = loader.warehouse().now();
     if (waiting.get() == null && loader.latest().shape().options().maintenanceEnabled()) {
       expireSnapshots();
       try (LeasedState leased = LeasedState.latest(loader, loader::latest)) {

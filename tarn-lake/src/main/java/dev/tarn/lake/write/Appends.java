@@ -35,6 +35,7 @@ final class Appends {
   private final Bucketing bucketing;
   private final long[] nextOffsets;
   private int lastBucket;
+  private boolean confined;
 
   Appends(TableState state) {
     this.state = state;
@@ -49,6 +50,22 @@ final class Appends {
         last == null
             ? ThreadLocalRandom.current().nextInt(bucketing.buckets())
             : Integer.parseInt(last);
+  }
+
+  /** Appends to just one bucket from now on, whose rows a router has picked. */
+  void confineTo(int bucket) {
+    lastBucket = bucket;
+    confined = true;
+  }
+
+  /** The next offset of the bucket that was last appended to. */
+  long nextOffset() {
+    return nextOffsets[lastBucket];
+  }
+
+  /** Takes over a counter that a task has advanced. */
+  void advance(int bucket, long nextOffset) {
+    nextOffsets[bucket] = nextOffset;
   }
 
   /** Applies the batch that starts at row {@code first} of the staging. */
@@ -89,10 +106,10 @@ final class Appends {
     LongCells offsets = (LongCells) rows.of(shape.column(LogColumns.OFFSET));
     LongCells times = (LongCells) rows.of(shape.column(LogColumns.APPENDED_AT));
     long now = ChronoUnit.MICROS.between(Instant.EPOCH, state.head().warehouse().now());
-    boolean advance = true;
+    boolean advance = !confined;
     for (int row = first; row < rows.size(); row++) {
       boolean live = staging.live().get(row);
-      if (live && bucketing.policy() == Bucketing.Policy.HASH) {
+      if (live && !confined && bucketing.policy() == Bucketing.Policy.HASH) {
         lastBucket = BucketHash.bucket(key, row, bucketing.buckets());
       } else if (live && advance) {
         lastBucket = (lastBucket + 1) % bucketing.buckets();

@@ -12,8 +12,13 @@ import org.jspecify.annotations.Nullable;
  * files.
  */
 final class IndexKeeper {
+  private final KeyOwner owner;
   private @Nullable RowIndex index;
   private @Nullable TableState reflected;
+
+  IndexKeeper(KeyOwner owner) {
+    this.owner = owner;
+  }
 
   @Nullable RowIndex ifBuiltFor(TableState state) {
     return reflected != null && reflected.hasSameRows(state) ? index : null;
@@ -24,10 +29,11 @@ final class IndexKeeper {
     if (known != null) {
       return known;
     }
-    RowIndex built = replace(state, state.rowCount());
+    RowIndex built = replace(state, owner.expectedKeys(state));
     built.load(
-        state.dataFiles(),
+        state.dataFiles().stream().filter(owner::mayHold).toList(),
         state::deleted,
+        owner,
         duplicate -> {
           throw new TarnException(
               ErrorCode.STORAGE_FAILED,

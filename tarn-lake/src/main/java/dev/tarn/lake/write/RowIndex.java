@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import org.roaringbitmap.RoaringBitmap;
@@ -58,6 +59,15 @@ final class RowIndex implements AutoCloseable {
       Collection<DataEntry> entries,
       Function<DataEntry, RoaringBitmap> deleted,
       LongConsumer duplicates) {
+    load(entries, deleted, KeyOwner.ALL, duplicates);
+  }
+
+  /** Reads just the keys of one owner. */
+  void load(
+      Collection<DataEntry> entries,
+      Function<DataEntry, RoaringBitmap> deleted,
+      KeyOwner owner,
+      LongConsumer duplicates) {
     int[] placeOfPart = entries.stream().mapToInt(this::place).toArray();
     warehouse
         .reader()
@@ -66,8 +76,12 @@ final class RowIndex implements AutoCloseable {
             key,
             chunk -> {
               Keys read = Keys.of(chunk.rows(), 0);
+              IntPredicate owned = owner.owns(chunk.rows(), read);
               for (int row = 0; row < read.size(); row++) {
                 keys.prefetch(read, row);
+                if (!owned.test(row)) {
+                  continue;
+                }
                 long address = Address.of(placeOfPart[chunk.part(row)], chunk.position(row));
                 long other = keys.put(read, row, address);
                 if (other != Address.NONE) {
@@ -142,11 +156,7 @@ final class RowIndex implements AutoCloseable {
 
   /** Just the given positions of some places, in the map's order. */
   List<ParquetFile> parts(Map<Integer, RoaringBitmap> positions) {
-    return positions.entrySet().stream()
-        .map(
-            at ->
-                ParquetFile.only(file(at.getKey()).path(), file(at.getKey()).rows(), at.getValue()))
-        .toList();
+    return positions.entrySet().stream().map(at -> file(at.getKey()).only(at.getValue())).toList();
   }
 
   @Override

@@ -43,7 +43,7 @@ public final class TableEditor {
   private final TableLoader loader;
   private final WriterLock lock;
   private final ReentrantLock mutex = new ReentrantLock();
-  private final IndexKeeper keeper = new IndexKeeper();
+  private final IndexKeeper keeper = new IndexKeeper(KeyOwner.ALL);
   private WriterLock.@Nullable Hold writer;
   private @Nullable Transaction transaction;
   private @Nullable LogAppender appender;
@@ -108,12 +108,42 @@ public final class TableEditor {
     return inTransaction(open -> open.find(key));
   }
 
+  public boolean contains(List<Object> key) {
+    return inTransaction(open -> open.addressOf(key) != Address.NONE);
+  }
+
   public void truncate() {
     inTransaction(
         open -> {
           open.truncate();
           return true;
         });
+  }
+
+  /** Starts a transaction that tasks can share, and returns the state that they start from. */
+  public TableState share() {
+    return call(
+        () -> {
+          if (transaction == null || !transaction.isShared()) {
+            // Tasks cannot read the log.
+            checkpoint();
+          }
+          return inTransaction(Transaction::base);
+        });
+  }
+
+  /** Takes over what tasks have written, one result for each share. */
+  public void adopt(List<ShareFiles> shares) {
+    inTransaction(
+        open -> {
+          open.adopt(shares);
+          return true;
+        });
+  }
+
+  /** Drops the index, before rows move in a way that it cannot follow. */
+  public void forgetIndex() {
+    run(keeper::discard);
   }
 
   public Receipt commit(Commit commit) {

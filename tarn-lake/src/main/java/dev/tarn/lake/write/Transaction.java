@@ -1,5 +1,7 @@
 package dev.tarn.lake.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -17,7 +19,6 @@ import dev.tarn.lake.commit.SnapshotCommit;
 import dev.tarn.lake.index.Address;
 import dev.tarn.lake.index.KeyIndex;
 import dev.tarn.lake.index.Keys;
-import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.log.LogRecord;
 import dev.tarn.lake.rows.Cells;
 import dev.tarn.lake.rows.Rows;
@@ -51,10 +52,12 @@ final class Transaction {
   private final @Nullable Appends appends;
   private final List<DataEntry> spilled = new ArrayList<>();
   private final Deque<KeyedBatch> undo = new ArrayDeque<>();
+  private final Map<String, RoaringBitmap> removedByShares = new HashMap<>();
   private Staging staging;
   private AddressSet removals = new AddressSet();
   private boolean undoable = true;
   private boolean truncated;
+  private boolean shared;
 
   Transaction(TableLoader loader, IndexKeeper keeper, TableState base) {
     this.loader = loader;
@@ -69,6 +72,7 @@ final class Transaction {
   }
 
   List<Rejection> write(ChangeBatch batch, OnRejection onRejection) {
+    checkNotShared();
     checkColumns(batch);
     int first = staging.rows().size();
     staging.append(batch);
@@ -89,13 +93,18 @@ final class Transaction {
     return rejections;
   }
 
-  Optional<List<@Nullable Object>> find(List<Object> key) {
+  long addressOf(List<Object> key) {
+    checkNotShared();
     Rows wanted = Rows.create(base.shape().key());
     if (key.isEmpty() || key.size() != wanted.columns().size()) {
       throw new IllegalArgumentException("A lookup needs a value for each key column");
     }
     IntStream.range(0, key.size()).forEach(i -> wanted.cells().get(i).add(key.get(i)));
-    long address = index().keys().get(Keys.of(wanted, 0), 0);
+    return index().keys().get(Keys.of(wanted, 0), 0);
+  }
+
+  Optional<List<@Nullable Object>> find(List<Object> key) {
+    long address = addressOf(key);
     if (address == Address.NONE) {
       return Optional.empty();
     }
@@ -122,15 +131,68 @@ final class Transaction {
     removeSpilled();
     staging = new Staging(base.shape());
     removals = new AddressSet();
-    truncated = base.rowCount() > 0 || !base.dataFiles().isEmpty();
+    removedByShares.clear();
+    truncated = !base.dataFiles().isEmpty() || base.rowCount() > 0;
     giveUpUndo();
     if (appends == null) {
       keeper.clear(base);
     }
   }
 
+  /** Makes this the transaction of one bucket of a log table. */
+  void confineTo(int bucket) {
+    requireNonNull(appends).confineTo(bucket);
+  }
+
+  /** Ends the transaction of one share, whose files now belong to whoever adopts them. */
+  ShareFiles handOver(boolean emptied) {
+    spill();
+    ShareFiles files =
+        new ShareFiles(
+            base.base().snapshot().snapshotId(),
+            emptied,
+            spilled.stream().map(DataEntry::file).toList(),
+            removedFromFiles(),
+            appends == null ? 0 : appends.nextOffset());
+    spilled.clear();
+    return files;
+  }
+
+  void adopt(List<ShareFiles> shares) {
+    if (shares.stream().anyMatch(ShareFiles::truncated)) {
+      truncate();
+    }
+    shared = true;
+    giveUpUndo();
+    keeper.discard();
+    for (int number = 0; number < shares.size(); number++) {
+      ShareFiles share = shares.get(number);
+      spilled.addAll(ShareFiles.entries(base, share.added()));
+      share
+          .removed()
+          .forEach(
+              (location, positions) ->
+                  removedByShares.merge(location, positions, (a, b) -> RoaringBitmap.or(a, b)));
+      if (appends != null) {
+        appends.advance(number, share.nextOffset());
+      }
+    }
+    if (!base.log().isEmpty()
+        || shares.stream().anyMatch(s -> s.snapshotId() != base.base().snapshot().snapshotId())) {
+      throw loader.conflict();
+    }
+  }
+
+  boolean isShared() {
+    return shared;
+  }
+
   boolean changesRows() {
-    return truncated || removals.count() > 0 || !spilled.isEmpty() || !staging.live().isEmpty();
+    return truncated
+        || !removedByShares.isEmpty()
+        || removals.count() > 0
+        || !spilled.isEmpty()
+        || !staging.live().isEmpty();
   }
 
   /** Whether the writes, with their absent fields filled in, are small enough for the log. */
@@ -139,6 +201,7 @@ final class Transaction {
     Tuning tuning = loader.warehouse().tuning();
     return !truncated
         && spilled.isEmpty()
+        && removedByShares.isEmpty()
         && removals.count() + staging.live().cardinality() <= tuning.maxLoggedCommitRows()
         && staging.rows().bytes() <= 256L * tuning.maxLoggedCommitRows()
         && (undoable || removals.count() == 0);
@@ -177,6 +240,10 @@ final class Transaction {
     spill();
     Map<String, RoaringBitmap> deleted = removedFromFiles();
     TableState state = loader.latest();
+    // With a shared catalog, the lock does not keep other machines out.
+    if (!base.hasSameRows(state)) {
+      throw loader.conflict();
+    }
     if (!truncated && !state.log().isEmpty()) {
       RoaringBitmap fromLog = removals.inLog();
       for (NewFile file : Checkpoint.run(loader, keeper, state)) {
@@ -190,6 +257,7 @@ final class Transaction {
     }
     spilled.forEach(files::add);
     deleted.forEach(files::delete);
+    removedByShares.forEach(files::delete);
     SnapshotCommit snapshot = SnapshotCommit.after(loader, state, files).withState(state(commit));
     // From here on only the commit knows whether a failure frees the files.
     spilled.clear();
@@ -246,13 +314,20 @@ final class Transaction {
     return keeper.require(base);
   }
 
+  // The index does not know what the tasks wrote.
+  private void checkNotShared() {
+    if (shared) {
+      throw new IllegalStateException("Tasks have written in this transaction");
+    }
+  }
+
   private void giveUpUndo() {
     undoable = false;
     undo.clear();
   }
 
   private void removeSpilled() {
-    spilled.forEach(entry -> Disk.delete(entry.path()));
+    spilled.forEach(DataEntry::discard);
     spilled.clear();
   }
 
