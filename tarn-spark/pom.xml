@@ -14,6 +14,7 @@
   <description>Runs heavy work on Spark. Loaded only with --spark.</description>
 
   <properties>
+    <tarn.libraries.skip>false</tarn.libraries.skip>
     <!-- runtime/pom.xml names it too. -->
     <spark.version>4.1.4</spark.version>
   </properties>
