@@ -13,6 +13,10 @@
   <artifactId>tarn-live</artifactId>
   <description>Databases and Kafka topics as sources. Loaded only when one is used.</description>
 
+  <properties>
+    <tarn.libraries.skip>false</tarn.libraries.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>
@@ -34,6 +38,11 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-sqlserver</artifactId>
+      <version>${debezium.version}</version>
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
@@ -71,6 +80,28 @@
   </repositories>
 
   <profiles>
+    <!-- The tests query the warehouse themselves. Building the module for use needs no engine. -->
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.tarn</groupId>
+          <artifactId>tarn-servers</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.tarn</groupId>
+          <artifactId>tarn-embedded</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- Also runs the tests that start real servers. .ci/services installs those. -->
     <profile>
       <id>services</id>
@@ -96,7 +127,7 @@
       </build>
     </profile>
 
-    <!-- Gathers the libraries for build-image. -->
+    <!-- Gathers the libraries for build/module. -->
     <profile>
       <id>image</id>
       <activation>

@@ -67,6 +67,11 @@ final class OrderStream {
     return IntStream.range(commit * COMMIT_ROWS, (commit + 1) * COMMIT_ROWS);
   }
 
+  /** The rows that the whole stream leaves. */
+  Checksum expected() {
+    return expected;
+  }
+
   Kind kind(int change) {
     return kinds[change];
   }

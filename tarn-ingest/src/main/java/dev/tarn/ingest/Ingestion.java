@@ -3,10 +3,14 @@ package dev.tarn.ingest;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.module.OptionalModule;
+import dev.tarn.core.share.SharedWriter;
 import dev.tarn.core.store.ErrorLog.ErrorRecord;
 import dev.tarn.core.store.RemoteTables;
 import dev.tarn.core.store.Store;
+import dev.tarn.ingest.bulk.BulkLoad;
+import dev.tarn.ingest.bulk.ClusterLoad;
 import dev.tarn.ingest.destination.Destination;
+import dev.tarn.ingest.destination.Handover;
 import dev.tarn.ingest.destination.Meter;
 import dev.tarn.ingest.destination.TableTotals;
 import dev.tarn.ingest.destination.Tally;
@@ -190,6 +194,17 @@ public final class Ingestion {
     }
   }
 
+  private boolean loadOnCluster(List<Segment> segments, Handover table) {
+    SharedWriter shared = SharedWriter.of(table.writer()).orElse(null);
+    return shared != null
+        && new BulkLoad(values, notices)
+            .load(
+                segments,
+                table,
+                shared.cluster().slots(),
+                (splits, decoding, errors) -> ClusterLoad.run(shared, splits, decoding, errors));
+  }
+
   private IngestOptions replayOptions(String table, String changeLog) {
     OptionValues stored = new OptionValues().set(Option.CHANGE_LOG_FORMAT, changeLog);
     if (!table.isEmpty() && options.table().isEmpty()) {
@@ -226,7 +241,9 @@ public final class Ingestion {
         if (segments.isEmpty()) {
           meter.tally().idle(source.isReachable());
         } else {
-          destination.apply(segments);
+          destination.apply(
+              segments,
+              source instanceof FileSource && !rules.follow() ? this::loadOnCluster : null);
         }
         if (!meter.isStopped()) {
           source.acknowledge();

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -202,6 +203,29 @@ class PositionsTest extends WarehouseTest {
         .applyFiles(List.of("-"), new ByteArrayInputStream(gzip("a,b\n1,x\n")));
 
     assertThat(warehouse.rows("made")).containsExactly("1|x", "1|x");
+  }
+
+  @Test
+  void aFollowedPipeCreatesItsTableAndAddsColumnsAsRecordsCome() throws Exception {
+    Ingestion ingestion = warehouse.ingestion("--table made --create --follow");
+    PipedOutputStream writer = new PipedOutputStream();
+    InputStream pipe = new PipedInputStream(writer);
+    CompletableFuture<Summary> run =
+        CompletableFuture.supplyAsync(
+            () -> ingestion.applyFiles(List.of("-"), pipe), task -> new Thread(task).start());
+    writer.write("{\"a\": 1}\n".getBytes(StandardCharsets.UTF_8));
+    writer.flush();
+    while (!run.isDone() && ingestion.status().changes() == 0) {
+      LockSupport.parkNanos(1_000_000);
+    }
+    assertThat(warehouse.rows("made")).containsExactly("1");
+
+    writer.write("{oops}\n{\"a\": 2, \"b\": \"x\"}\n".getBytes(StandardCharsets.UTF_8));
+    writer.close();
+
+    assertThat(run.get(1, TimeUnit.MINUTES).changes()).isEqualTo(2);
+    assertThat(warehouse.rows("made")).containsExactly("1|NULL", "2|x");
+    assertThat(warehouse.errorCodes()).containsExactly("2 MALFORMED_RECORD");
   }
 
   @Test

@@ -9,6 +9,7 @@ import dev.tarn.live.database.Database;
 import dev.tarn.live.database.Mongo;
 import dev.tarn.live.database.Mysql;
 import dev.tarn.live.database.Postgres;
+import dev.tarn.live.database.SqlServer;
 import dev.tarn.live.kafka.KafkaSource;
 import dev.tarn.live.mirror.Mirror;
 import dev.tarn.live.url.SourceUrl;
@@ -18,15 +19,24 @@ public final class LiveSourceProvider implements LiveSources {
   @Override
   public Source open(String text, LiveContext context) {
     SourceUrl url = SourceUrl.parse(text);
-    return url.scheme().equals(KAFKA)
-        ? new KafkaSource(url, context)
-        : new Mirror(url, database(url, context), context);
+    if (url.scheme().equals(KAFKA)) {
+      return new KafkaSource(url, context);
+    }
+    Database database = database(url, context);
+    try {
+      return new Mirror(url, database, context);
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
+    }
   }
 
   @Override
   public void forget(String text, LiveContext context) {
     SourceUrl url = SourceUrl.parse(text);
-    Mirror.forget(url, database(url, context), context);
+    try (Database database = database(url, context)) {
+      Mirror.forget(url, database, context);
+    }
   }
 
   private static Database database(SourceUrl url, LiveContext context) {
@@ -41,6 +51,7 @@ public final class LiveSourceProvider implements LiveSources {
       case "postgres" -> new Postgres(url, context);
       case "mysql", "mariadb" -> new Mysql(url, context);
       case "mongodb" -> new Mongo(url, context);
+      case "sqlserver" -> new SqlServer(url, context);
       default -> throw new IllegalArgumentException(url.scheme());
     };
   }

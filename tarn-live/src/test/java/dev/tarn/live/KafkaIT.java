@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tarn.servers.ServerProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -17,22 +18,41 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KafkaIT {
   @TempDir static Path serverFolder;
-  private static Server server;
+  private static ServerProcess server;
   private static Map<String, Object> client;
 
+  private static int securePort;
+
   @TempDir Path folder;
+  private Tarn tarn;
+
+  @BeforeEach
+  void open() {
+    tarn = new Tarn(folder);
+  }
+
+  @AfterEach
+  void close() {
+    tarn.close();
+  }
 
   @BeforeAll
   static void startBroker() throws Exception {
-    server = new Server(serverFolder);
-    client = Map.of("bootstrap.servers", "127.0.0.1:" + server.port, "enable.metrics.push", false);
-    int controller = Server.freePort();
+    server = new ServerProcess(serverFolder);
+    client =
+        Map.of("bootstrap.servers", "127.0.0.1:" + server.port(), "enable.metrics.push", false);
+    int controller = ServerProcess.freePort();
+    securePort = ServerProcess.freePort();
+    Logins.certify(serverFolder, "server");
+
     Files.writeString(
         serverFolder.resolve("broker.properties"),
         """
@@ -40,22 +60,31 @@ class KafkaIT {
         node.id=1
         controller.quorum.voters=1@127.0.0.1:CONTROLLER_PORT
         controller.listener.names=CONTROLLER
-        listeners=PLAINTEXT://127.0.0.1:BROKER_PORT,CONTROLLER://127.0.0.1:CONTROLLER_PORT
+        listeners=PLAINTEXT://127.0.0.1:BROKER_PORT,CONTROLLER://127.0.0.1:CONTROLLER_PORT,SASL_SSL://127.0.0.1:SECURE_PORT
+        ssl.keystore.type=PEM
+        ssl.keystore.location=server.both
+        sasl.enabled.mechanisms=PLAIN
+        listener.name.sasl_ssl.plain.sasl.jaas.config=\
+        org.apache.kafka.common.security.plain.PlainLoginModule required user_app="PASSWORD";
         log.dirs=data
         transaction.state.log.num.partitions=1
         transaction.state.log.replication.factor=1
         transaction.state.log.min.isr=1
         """
             .replace("CONTROLLER_PORT", "" + controller)
-            .replace("BROKER_PORT", "" + server.port));
+            .replace("SECURE_PORT", "" + securePort)
+            .replace("PASSWORD", Logins.PASSWORD)
+            .replace("BROKER_PORT", "" + server.port()));
     Files.writeString(
         serverFolder.resolve("options"),
         "-XX:TieredStopAtLevel=1 -Xmx1g -cp \"" + System.getProperty("java.class.path") + "\"");
     String java = System.getProperty("java.home") + "/bin/java @options ";
     server.prepare(
-        java + "kafka.tools.StorageTool format -t dGFybi10ZXN0LWNsdXN0ZQ -c broker.properties");
+        Logins.words(
+            java
+                + "kafka.tools.StorageTool format -t dGFybi10ZXN0LWNsdXN0ZQ -c broker.properties"));
     server.start(
-        java + "kafka.Kafka broker.properties",
+        Logins.words(java + "kafka.Kafka broker.properties"),
         () -> {
           try (Admin admin = Admin.create(client)) {
             return admin
@@ -75,7 +104,9 @@ class KafkaIT {
   }
 
   private static String url(String topic) {
-    return "kafka://127.0.0.1:" + server.port + "/" + topic;
+    return topic.equals("log")
+        ? Logins.url("kafka", securePort, topic, serverFolder)
+        : "kafka://127.0.0.1:" + server.port() + "/" + topic;
   }
 
   private static KafkaProducer<String, String> producer(Map<String, Object> settings) {
@@ -103,7 +134,6 @@ class KafkaIT {
 
   @Test
   void eachCommittedMessageIsAppliedOnceAcrossAKill() throws Exception {
-    Tarn tarn = new Tarn(folder);
     try (KafkaProducer<String, String> producer = producer(Map.of("transactional.id", "test"))) {
       producer.initTransactions();
       sendEvents(producer, 0, 1000, true);
@@ -124,7 +154,6 @@ class KafkaIT {
 
   @Test
   void aDebeziumTopicMakesItsTablesAndCsvMessagesFillOne() throws Exception {
-    Tarn tarn = new Tarn(folder);
     try (KafkaProducer<String, String> producer = producer(Map.of())) {
       for (String line :
           Files.readAllLines(
@@ -160,5 +189,10 @@ class KafkaIT {
     assertThat(tarn.rows("FROM scratch")).containsExactly("2|kept", "7|a", "8|b");
     assertThat(tarn.expect(1, "ingest", url("missing"), "--table", "scratch"))
         .contains("no topic missing");
+    assertThat(
+            tarn.expect(
+                1, "ingest", url("log").replace("hunter2", "hunter3"), "--table", "scratch"))
+        .contains("Authentication failed")
+        .doesNotContain("hunter3");
   }
 }

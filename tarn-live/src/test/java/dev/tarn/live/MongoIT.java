@@ -3,18 +3,28 @@ package dev.tarn.live;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
+import dev.tarn.live.url.SourceUrl;
+import dev.tarn.live.url.Tls;
+import dev.tarn.servers.ServerProcess;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.bson.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,17 +35,10 @@ class MongoIT {
 
   @Test
   void aMirrorThatIsKilledWhileTheSourceChangesEndsUpEqualToIt() throws Exception {
-    Tarn tarn = new Tarn(folder);
-    try (Server server = new Server(serverFolder);
-        MongoClient client =
-            MongoClients.create("mongodb://127.0.0.1:" + server.port + "/?directConnection=true")) {
-      server.start(
-          Server.installed("mongodb/bin/mongod")
-              + " --bind_ip 127.0.0.1 --port "
-              + server.port
-              + " --dbpath . --replSet rs0 --nounixsocket",
-          () -> becomePrimary(client, server.port));
-      String url = "mongodb://127.0.0.1:" + server.port + "/shop";
+    try (Tarn tarn = new Tarn(folder);
+        ServerProcess server = new ServerProcess(serverFolder);
+        MongoClient client = start(server)) {
+      String url = url(server) + "&authSource=admin";
       MongoCollection<Document> items = client.getDatabase("shop").getCollection("items");
       items.insertMany(
           IntStream.range(0, 50)
@@ -82,11 +85,58 @@ class MongoIT {
     }
   }
 
+  private static String url(ServerProcess server) {
+    return Logins.url("mongodb", server.port(), "shop", server.folder());
+  }
+
+  /** Starts a server that takes only TLS, and has a user who may only read. */
+  private static MongoClient start(ServerProcess server) throws Exception {
+    Logins.certify(server.folder(), "server");
+
+    Files.setPosixFilePermissions(
+        Files.writeString(server.folder().resolve("members"), "sharedSecret"),
+        PosixFilePermissions.fromString("rw-------"));
+    try (MongoClient first = connect(server, "")) {
+      server.start(
+          Logins.words(
+              ServerProcess.installed("mongodb/bin/mongod")
+                  + " --bind_ip 127.0.0.1 --port "
+                  + server.port()
+                  + " --dbpath . --replSet rs0 --nounixsocket --keyFile members --tlsMode requireTLS --tlsCertificateKeyFile server.both"
+                  + " --tlsCAFile server.pem --tlsAllowConnectionsWithoutCertificates"),
+          () -> becomePrimary(first, server.port()));
+      first
+          .getDatabase("admin")
+          .runCommand(Document.parse("{createUser: 'root', pwd: 'root', roles: ['root']}"));
+    }
+    MongoClient root = connect(server, "root:root@");
+    root.getDatabase("admin")
+        .runCommand(
+            Document.parse(
+                "{createUser: 'app', pwd: '"
+                    + Logins.PASSWORD
+                    + "', roles: [{role: 'read', db: 'shop'}]}"));
+    return root;
+  }
+
+  private static MongoClient connect(ServerProcess server, String user) {
+    SSLContext trust = Tls.of(SourceUrl.parse(url(server))).context().orElseThrow();
+    return MongoClients.create(
+        MongoClientSettings.builder()
+            .applyConnectionString(
+                new ConnectionString(
+                    "mongodb://" + user + "127.0.0.1:" + server.port() + "/?directConnection=true"))
+            .applyToSslSettings(ssl -> ssl.enabled(true).context(trust))
+            .build());
+  }
+
   /** Keeps changes coming across the end of the snapshot. */
   private static long insertWhile(AtomicBoolean busy, MongoCollection<Document> ticks) {
     long count = 0;
     while (busy.get()) {
       ticks.insertOne(new Document("_id", ++count));
+      // Paces the load; nothing waits on it.
+      LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
     }
     return count;
   }

@@ -1,10 +1,13 @@
 package dev.tarn.live;
 
+import dev.tarn.servers.ServerProcess;
+
 class MysqlIT extends MariadbIT {
   @Override
   void startServer() throws Exception {
-    String program = Server.installed("mysql/bin/mysqld") + " " + commonOptions();
-    server.prepare(program + " --initialize-insecure");
+    server = new ServerProcess(serverFolder);
+    String program = ServerProcess.installed("mysql/bin/mysqld") + " " + commonOptions();
+    server.prepare(Logins.words(program + " --initialize-insecure"));
     launch(program + " --mysqlx=OFF --gtid-mode=ON --enforce-gtid-consistency=ON");
   }
 

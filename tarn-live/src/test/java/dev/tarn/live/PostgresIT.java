@@ -2,48 +2,83 @@ package dev.tarn.live;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.servers.PostgresProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PostgresIT extends SqlMirrorTestBase {
-  private String programs;
+  private PostgresProcess server;
+
+  @Override
+  void stopServer() {
+    server.close();
+  }
 
   @Override
   void startServer() throws Exception {
-    try (Stream<Path> versions = Files.list(Path.of("/usr/lib/postgresql"))) {
-      boolean root = System.getProperty("user.name").equals("root");
-      programs =
-          (root ? "setpriv --reuid=postgres --regid=postgres --clear-groups " : "")
-              + versions.max(Path::compareTo).orElseThrow()
-              + "/bin/";
+    if (System.getProperty("user.name").equals("root")) {
+      Files.setOwner(
+          serverFolder.resolve("server.key"),
+          serverFolder
+              .getFileSystem()
+              .getUserPrincipalLookupService()
+              .lookupPrincipalByName("postgres"));
     }
-    server.prepare(programs + "initdb -A trust -N -U postgres -E UTF8 --locale=C data");
-    launch();
+    Path rules =
+        Files.writeString(
+            serverFolder.resolve("hba"),
+            "host all postgres 127.0.0.1/32 trust\nhostssl all all 127.0.0.1/32 scram-sha-256\n");
+    server =
+        new PostgresProcess(
+            serverFolder,
+            "fsync=off",
+            "hba_file=" + rules,
+            "ssl=on",
+            "ssl_cert_file=../server.pem",
+            "ssl_key_file=../server.key");
+    administer("CREATE ROLE app LOGIN REPLICATION PASSWORD '" + Logins.PASSWORD + "'");
+    administer("CREATE DATABASE shop OWNER app");
   }
 
-  private void launch() throws Exception {
-    server.start(
-        programs
-            + "postgres -D data -p "
-            + server.port
-            + " -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c wal_level=logical -c fsync=off",
-        () -> sourceRows("SELECT 1"));
+  private void administer(String sql) throws SQLException {
+    try (Connection connection = server.connect()) {
+      connection.createStatement().execute(sql);
+    }
+  }
+
+  /** The killed server's processes take a moment to let go of its memory. */
+  private void crashAndRestart() {
+    server.close();
+    for (int tries = 1; true; tries++) {
+      try {
+        server.start();
+        return;
+      } catch (IllegalStateException e) {
+        assertThat(tries).as("%s", e).isLessThan(20);
+      }
+    }
   }
 
   @Override
   Connection connect() throws SQLException {
     return DriverManager.getConnection(
-        "jdbc:postgresql://127.0.0.1:" + server.port + "/postgres?user=postgres");
+        "jdbc:postgresql://127.0.0.1:" + server.port() + "/shop", "app", Logins.PASSWORD);
   }
 
   @Override
   String url() {
-    return "postgres://postgres:hunter2@127.0.0.1:" + server.port + "/postgres";
+    return Logins.url("postgres", server.port(), "shop", serverFolder);
+  }
+
+  @Override
+  String everyType() {
+    return "c1 bool, c2 int2, c3 int8, c4 real, c5 float8, c6 numeric, c7 numeric(12,2), c8 numeric(9), c9 text, d1 varchar(9),"
+        + " d2 char(2), d3 interval, d4 inet, d5 xml, d6 date, d7 time(2), d8 timestamp, d9 timestamp(0), e1 timestamptz, e2 json,"
+        + " e3 jsonb, e4 uuid, e5 bytea, e6 int[], e7 text[], e8 cidr";
   }
 
   @Override
@@ -64,12 +99,11 @@ class PostgresIT extends SqlMirrorTestBase {
       execute("UPDATE keyless SET n = 2", "INSERT INTO sales.\"Odd, name\" VALUES (2, NULL)");
       tarn.await(run, "SELECT count(*) = 2 FROM sales.\"Odd, name\"");
       assertThat(tarn.expect(1, "ingest", url())).contains("Another run");
-      server.prepare(programs + "pg_ctl stop -D data -m immediate");
-      launch();
+      crashAndRestart();
       execute(Files.readString(captures.resolve("changes.sql")));
       tarn.await(run, "SELECT count(*) = 1 FROM scratch WHERE id = 2");
       run.process().destroy();
-      assertThat(run.result().err())
+      assertThat(run.ending().said())
           .contains("REPLICA IDENTITY FULL", "trying again", "Applied")
           .doesNotContain("hunter2");
     }
@@ -95,9 +129,28 @@ class PostgresIT extends SqlMirrorTestBase {
 
   @Test
   void aUserWithoutTheRightIsToldWhatToRun() throws Exception {
-    execute("CREATE ROLE reader LOGIN");
+    administer("CREATE ROLE reader LOGIN PASSWORD 'other'");
+    assertStrangersAreRefused(url());
+    tarn.setVariable("PGPASSWORD", "other");
 
-    assertThat(tarn.expect(1, "ingest", url().replace("//postgres:", "//reader:")))
+    assertThat(tarn.expect(1, "ingest", url().replaceFirst("app:.*@", "reader@")))
         .contains("ALTER ROLE reader REPLICATION");
+  }
+
+  @Test
+  void aNewSnapshotTakesThePlaceOfTheOldRowsInOneCommit() throws Exception {
+    execute("CREATE TABLE big (id int PRIMARY KEY); INSERT INTO big VALUES (-1)");
+    tarn.expect(0, "ingest", url(), "--create");
+    String versions = "SELECT max(version) FROM sys.snapshots WHERE table_name = 'big'";
+    long before = Long.parseLong(tarn.rows(versions).get(0));
+    // The stream never sees these, which are more than one poll holds.
+    execute(
+        "DO $$ BEGIN EXECUTE (SELECT format('ALTER PUBLICATION %I DROP TABLE big', pubname) FROM pg_publication); END $$",
+        "DELETE FROM big; INSERT INTO big SELECT generate_series(1, 110000)");
+
+    tarn.expect(0, "ingest", url(), "--snapshot", "big");
+
+    assertThat(tarn.rows("SELECT count(*), min(id) FROM big")).containsExactly("110000|1");
+    assertThat(tarn.rows(versions)).containsExactly("" + (before + 1));
   }
 }

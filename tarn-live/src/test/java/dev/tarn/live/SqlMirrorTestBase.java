@@ -24,15 +24,20 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class SqlMirrorTestBase {
   @TempDir Path folder;
   @TempDir Path serverFolder;
-  Server server;
+
   Tarn tarn;
 
-  /** Starts the server with an empty database, shop. */
+  /** Starts the server with an empty database, shop, and a user who needs a password and TLS. */
   abstract void startServer() throws Exception;
+
+  abstract void stopServer();
 
   abstract Connection connect() throws SQLException;
 
   abstract String url();
+
+  /** Columns of every common type. */
+  abstract String everyType();
 
   /** Makes a table without a key fit to be mirrored. */
   void allowKeyless(String table) throws SQLException {}
@@ -40,13 +45,14 @@ abstract class SqlMirrorTestBase {
   @BeforeEach
   void start() throws Exception {
     tarn = new Tarn(folder);
-    server = new Server(serverFolder);
+    Logins.certify(serverFolder, "server");
     startServer();
   }
 
   @AfterEach
   void stop() {
-    server.close();
+    stopServer();
+    tarn.close();
   }
 
   void execute(String... statements) throws SQLException {
@@ -86,6 +92,9 @@ abstract class SqlMirrorTestBase {
         "CREATE TABLE parts (id INT PRIMARY KEY, name VARCHAR(40), price DECIMAL(12,2))",
         "CREATE TABLE events (n INT)",
         "CREATE TABLE later (n INT)",
+        "CREATE TABLE no_rows (a INT, b INT, " + everyType() + ", PRIMARY KEY (b, a))",
+        "CREATE TABLE one_row (a INT, b INT, " + everyType() + ", PRIMARY KEY (b, a))",
+        "INSERT INTO one_row (a, b) VALUES (1, 2)",
         "INSERT INTO parts VALUES (-1, 'zoë', -1234.56)");
     allowKeyless("events");
     allowKeyless("later");
@@ -100,6 +109,9 @@ abstract class SqlMirrorTestBase {
       try (Tarn.Run second = tarn.start("ingest", url(), "--create", "--follow")) {
         tarn.await(second, "SELECT count(*) > 0 FROM later");
         awaitMoreEvents(second);
+        tarn.execute("INSERT INTO parts VALUES (2000000000, 'by hand', 0)");
+        awaitMoreEvents(second);
+        tarn.execute("DELETE FROM parts WHERE id = 2000000000");
       }
     } finally {
       busy.set(false);
@@ -108,14 +120,27 @@ abstract class SqlMirrorTestBase {
     tarn.expect(0, "ingest", url(), "--create");
     assertMirrored("SELECT * FROM parts", "SELECT * FROM events", "SELECT * FROM later");
 
+    assertThat(tarn.schema("no_rows")).isEqualTo(tarn.schema("one_row"));
+
     execute(
         "ALTER TABLE parts ADD COLUMN stock INT DEFAULT 7",
         "TRUNCATE TABLE later",
         "INSERT INTO later VALUES (1)");
-    tarn.expect(0, "sql", "-e", "DROP TABLE events");
+    tarn.execute("DROP TABLE events");
     assertThat(tarn.expect(0, "ingest", url(), "--create"))
         .containsPattern("snapshot of \\w+.events, \\w+.parts\\.");
     assertMirrored("SELECT * FROM parts", "SELECT * FROM events", "SELECT * FROM later");
+  }
+
+  /** Tries a wrong password, and a certificate that did not sign the server's. */
+  void assertStrangersAreRefused(String url) throws Exception {
+    Logins.certify(serverFolder, "stranger");
+    assertThat(tarn.expect(1, "ingest", url.replace("hunter2", "hunter3")))
+        .contains("refused Tarn", "password")
+        .doesNotContain("hunter3");
+    assertThat(tarn.expect(1, "ingest", url.replace("server.pem", "stranger.pem")))
+        .containsPattern("(?i)certif|signature|trust")
+        .doesNotContain("hunter2");
   }
 
   private void awaitMoreEvents(Tarn.Run run) throws Exception {

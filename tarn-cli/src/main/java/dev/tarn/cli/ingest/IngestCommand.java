@@ -13,10 +13,12 @@ import dev.tarn.ingest.Ingestion;
 import dev.tarn.ingest.Summary;
 import dev.tarn.ingest.Surroundings;
 import dev.tarn.ingest.Usage;
+import dev.tarn.ingest.expression.Expression;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.option.Option;
 import dev.tarn.ingest.option.OptionValues;
 import dev.tarn.ingest.pipeline.Pipeline;
+import dev.tarn.ingest.source.LiveSources;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,6 +67,10 @@ public final class IngestCommand implements Callable<Integer> {
     List<String> names = sources.isEmpty() ? pipeline.sources() : sources;
     IngestOptions options = checked(command, values, names);
     Settings settings = context.settings();
+    if (settings.get("spark.master").isPresent() && !isBulkLoad(options, names)) {
+      context.notice(
+          "Loading on this machine, not on the cluster: Spark takes files for one named table, without --follow.");
+    }
     try (StopOnSignal signal = new StopOnSignal()) {
       Summary summary;
       try (ProgressBar bar = new ProgressBar(context);
@@ -81,6 +87,13 @@ public final class IngestCommand implements Callable<Integer> {
       }
       return summary.errors() > 0 ? ExitStatus.RECORDS_SET_ASIDE : ExitStatus.DONE;
     }
+  }
+
+  private static boolean isBulkLoad(IngestOptions options, List<String> names) {
+    return !options.follow()
+        && !options.replayErrors()
+        && LiveSources.scheme(names.get(0)).isEmpty()
+        && options.table().filter(table -> !Expression.isExpression(table)).isPresent();
   }
 
   private static OptionValues typedOptions(CommandSpec command) {

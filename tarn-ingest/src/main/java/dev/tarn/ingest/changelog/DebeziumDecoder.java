@@ -28,6 +28,8 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
   private static final Name COLLECTION = Name.of("collection");
   private static final Name CONNECTOR = Name.of("connector");
   private static final Name POSTGRES = Name.of("postgresql");
+  private static final Name SQL_SERVER = Name.of("sqlserver");
+  private static final Name DBO = Name.of("dbo");
   private static final Name MYSQL = Name.of("mysql");
   private static final Name MARIADB = Name.of("mariadb");
   private static final Name UPDATE_DESCRIPTION = Name.of("updateDescription");
@@ -78,13 +80,15 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
     int before = record.field(event, BEFORE);
     int after = record.field(event, AFTER);
     int namespace = record.field(source, SCHEMA);
+    int schemaName = record.isMissingOrNull(namespace) ? record.field(source, DB) : namespace;
     int name = record.field(source, TABLE);
     SourceTable table =
         tables.read(
             record,
-            record.isMissingOrNull(namespace) ? record.field(source, DB) : namespace,
+            schemaName,
             name == NONE ? record.field(source, COLLECTION) : name,
-            record.hasText(connector, POSTGRES));
+            record.hasText(connector, POSTGRES)
+                || (record.hasText(connector, SQL_SERVER) && !record.hasText(schemaName, DBO)));
     int letter =
         record.is(op, NodeKind.STRING) && record.end(op) == record.start(op) + 1
             ? record.bytes()[record.start(op)]

@@ -1,5 +1,6 @@
 package dev.tarn.ingest.convert;
 
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.DataType.Kind;
 import dev.tarn.ingest.record.InputRecord;
@@ -40,6 +41,7 @@ public final class ColumnSurvey {
   private @Nullable ColumnSurvey items;
   private @Nullable DataType declared;
   private @Nullable String firstText;
+  private @Nullable TarnException ambiguousDate;
   private boolean declarationsClash;
   private boolean sawUndeclared;
   private boolean sawEmptyCell;
@@ -166,6 +168,9 @@ public final class ColumnSurvey {
           ? DataType.JSON
           : DataType.listOf(item.type(false));
     }
+    if (ambiguousDate != null && !shapes.contains(Shape.TEXT) && !shapes.contains(Shape.NUMBER)) {
+      throw ambiguousDate;
+    }
     if (!shapes.isEmpty() && Set.of(Shape.DATE, Shape.TIMESTAMP).containsAll(shapes)) {
       return shapes.contains(Shape.TIMESTAMP) ? DataType.TIMESTAMP : DataType.DATE;
     }
@@ -266,8 +271,18 @@ public final class ColumnSurvey {
     if (Texts.isZeroDate(record, node)) {
       return null;
     }
-    NodeKind kind = time.read(record, node, spellings);
-    if (kind == null || time.wasCut()) {
+    NodeKind kind;
+    try {
+      kind = time.read(record, node, spellings);
+    } catch (TarnException e) {
+      // It matters only if the other values are dates too, and not codes like 12-34-56.
+      ambiguousDate = ambiguousDate == null ? e : ambiguousDate;
+      return Shape.DATE;
+    }
+    // 1.2.10 is a version more often than a day.
+    boolean version =
+        time.hadShortYear() && record.text(node).matches("\\d\\.\\d+\\.\\d+|\\d+\\.\\d\\.\\d+");
+    if (kind == null || time.wasCut() || version) {
       return Shape.TEXT;
     }
     return switch (kind) {

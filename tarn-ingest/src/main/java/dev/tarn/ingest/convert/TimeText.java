@@ -1,5 +1,6 @@
 package dev.tarn.ingest.convert;
 
+import dev.tarn.ingest.record.DateOrder;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.Spellings;
@@ -7,12 +8,13 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.Month;
-import java.time.Year;
+import java.time.MonthDay;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,16 +34,20 @@ public final class TimeText {
       Stream.of(
               "(?<year>\\d{4})(?<mark>[-/.])(?<month>\\d\\d?)\\k<mark>(?<day>\\d\\d?)",
               "(?<day>\\d\\d?)(?<mark>[-/.])(?<month>\\d\\d?)\\k<mark>(?<year>\\d{4})",
+              "(?<day>\\d\\d?)(?<mark>[-/.])(?<month>\\d\\d?)\\k<mark>(?<year>\\d\\d?)",
               "(?:[a-z]{3,9},? )?(?<day>\\d\\d?)(?:st|nd|rd|th|\\.)?(?<mark>[- /])"
-                  + "(?<month>[a-z]{3,9})\\.?,?[- /](?<year>\\d{4})",
+                  + "(?<month>[a-z]{3,9})\\.?,?[- /](?<year>\\d{4}|\\d\\d)",
               "(?:[a-z]{3,9},? )?(?<month>[a-z]{3,9})\\.?(?<mark> )(?<day>\\d\\d?)"
-                  + "(?:st|nd|rd|th)?,? (?<year>\\d{4})")
+                  + "(?:st|nd|rd|th)?,? (?<year>\\d{4}|\\d\\d)")
           .map(date -> date + "(?:(?:[T:]|,? +)" + CLOCK + ")?")
           .map(pattern -> Pattern.compile(pattern, Pattern.CASE_INSENSITIVE))
           .toList();
   private static final Pattern YEAR_LAST = DATES.get(1);
 
+  private static final Pattern SHORT = DATES.get(2);
+
   private long micros;
+  private boolean shortYear;
   private boolean cut;
 
   /** Whether a date such as 13/04/2026 can only have its day first, or only its month. */
@@ -50,6 +56,12 @@ public final class TimeText {
     return date.matches() && (number(date, "day") > 12) != (number(date, "month") > 12)
         ? Optional.of(number(date, "day") > 12)
         : Optional.empty();
+  }
+
+  /** The orders in which text like 03/04/26 is a date. Empty for any other text. */
+  public static Set<DateOrder> ordersOfShortDate(String text) {
+    Matcher date = SHORT.matcher(text.strip());
+    return date.matches() ? shortDate(date).orders() : Set.of();
   }
 
   /** Whether the text has the shape of a date, whichever date that is. */
@@ -62,6 +74,11 @@ public final class TimeText {
     return micros;
   }
 
+  /** Whether the value's year had only two digits. */
+  boolean hadShortYear() {
+    return shortYear;
+  }
+
   /** Whether the value had digits beyond microseconds. */
   boolean wasCut() {
     return cut;
@@ -70,6 +87,7 @@ public final class TimeText {
   /** Reads a text node, and returns which of the four kinds of time it holds, if any. */
   public @Nullable NodeKind read(InputRecord record, int node, @Nullable Spellings spellings) {
     cut = false;
+    shortYear = false;
     if (record.end(node) - record.start(node) > MAX_LENGTH) {
       return null;
     }
@@ -125,14 +143,7 @@ public final class TimeText {
     for (Pattern pattern : DATES) {
       Matcher date = pattern.matcher(text);
       if (date.matches()) {
-        int day = number(date, "day");
-        int month = month(date.group("month"));
-        if (pattern.equals(YEAR_LAST) && !dayFirst(date, record, node, spellings)) {
-          day = month;
-          month = number(date, "day");
-        }
-        micros =
-            Year.of(number(date, "year")).atMonth(month).atDay(day).toEpochDay() * MICROS_PER_DAY;
+        micros = date(pattern, date, record, node, spellings).toEpochDay() * MICROS_PER_DAY;
         if (date.group("hour") == null) {
           return NodeKind.DATE;
         }
@@ -148,18 +159,67 @@ public final class TimeText {
     return NodeKind.TIME;
   }
 
-  private static boolean dayFirst(
-      Matcher date, InputRecord record, int node, @Nullable Spellings spellings) {
-    if (spellings == null) {
-      throw new DateTimeException("A machine's dates start with the year");
+  private LocalDate date(
+      Pattern pattern, Matcher date, InputRecord record, int node, @Nullable Spellings spellings) {
+    int year = number(date, "year");
+    int month = month(date.group("month"));
+    int day = number(date, "day");
+    shortYear = date.group("year").length() <= 2;
+    if (!shortYear && !pattern.equals(YEAR_LAST)) {
+      return LocalDate.of(year, month, day);
     }
+    if (spellings == null) {
+      throw new DateTimeException("A machine's dates start with the whole year");
+    }
+    if (pattern.equals(SHORT)) {
+      ShortDate parts = shortDate(date);
+      DateOrder order = order(parts, record, node, spellings);
+      return LocalDate.of(
+          spellings.year(record, node, parts.year(order)), parts.month(order), parts.day(order));
+    }
+    if (shortYear) {
+      MonthDay monthDay = MonthDay.of(month, day);
+      return LocalDate.of(spellings.year(record, node, year), monthDay.getMonth(), day);
+    }
+    return dayFirst(date, record, node, spellings)
+        ? LocalDate.of(year, month, day)
+        : LocalDate.of(year, day, month);
+  }
+
+  private static ShortDate shortDate(Matcher date) {
+    return new ShortDate(
+        date.group("day"), date.group("mark").charAt(0), date.group("month"), date.group("year"));
+  }
+
+  private static DateOrder order(
+      ShortDate date, InputRecord record, int node, Spellings spellings) {
+    Set<DateOrder> orders =
+        spellings
+            .givenDateOrder()
+            .map(given -> date.fits(given) ? Set.of(given) : Set.<DateOrder>of())
+            .orElseGet(date::orders);
+    if (orders.isEmpty()) {
+      throw new DateTimeException("There is no such day");
+    }
+    boolean alike =
+        orders.stream()
+                .map(order -> List.of(date.year(order), date.month(order), date.day(order)))
+                .distinct()
+                .count()
+            == 1;
+    return alike ? orders.iterator().next() : spellings.shortDateOrder(record, node);
+  }
+
+  private static boolean dayFirst(Matcher date, InputRecord record, int node, Spellings spellings) {
     // No country writes the month first with points.
     boolean plain =
         date.group("mark").equals(".")
             || number(date, "day") == number(date, "month")
             || Math.min(number(date, "day"), number(date, "month")) > 12;
     return spellings
-        .givenDayFirst()
+        .givenDateOrder()
+        .filter(order -> order != DateOrder.YEAR_FIRST)
+        .map(DateOrder.DAY_FIRST::equals)
         .or(() -> dayFirstShownBy(date.group()))
         .orElseGet(() -> plain || spellings.dayFirst(record, node));
   }

@@ -29,6 +29,7 @@ final class Times {
   private final String column;
   private final DataType type;
   private final @Nullable EpochUnit givenUnit;
+  private final boolean hasFirstYear;
   private final Notices notices;
   private final TimeText text = new TimeText();
   private final PlainNumber number = new PlainNumber();
@@ -39,6 +40,7 @@ final class Times {
     this.column = column;
     this.type = type;
     this.givenUnit = options.timeUnit(column).orElse(null);
+    this.hasFirstYear = options.read().firstYear() != 0;
     this.notices = notices;
   }
 
@@ -50,6 +52,12 @@ final class Times {
       if (spelled != null) {
         if (text.wasCut()) {
           countCut();
+        }
+        if (text.hadShortYear() && !hasFirstYear) {
+          notices.count(
+              "Two-digit years of "
+                  + column
+                  + " that were read as 1969 to 2029; --first-year changes that");
         }
         return fit(spelled, text.micros());
       }

@@ -174,7 +174,7 @@ final class TableSink implements RowAssembler.StoredRows, AutoCloseable {
 
   @Override
   public boolean contains(List<Object> key) {
-    return find(key).isPresent();
+    return idleWriter().contains(key);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.tarn.ingest.format;
 
 import dev.tarn.core.type.DataType;
-import dev.tarn.core.type.Values;
 import dev.tarn.ingest.convert.ColumnSurvey;
 import dev.tarn.ingest.option.EpochUnit;
 import dev.tarn.ingest.record.InputRecord;
@@ -12,37 +11,47 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
-import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileStream;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericFixed;
-import org.apache.avro.generic.GenericRecord;
-import org.jspecify.annotations.Nullable;
+import org.apache.avro.io.DatumReader;
+import org.apache.avro.io.Decoder;
 
-/** Reads an Avro container file. */
+/**
+ * Reads an Avro container file. It walks each row itself, since the library's reader allocates
+ * whatever length a damaged row claims.
+ */
 final class AvroReader extends RowReader {
-  private final DataFileStream<Object> file;
+  private final DataFileStream<InputRecord> file;
   private final Notices notices;
   private final IdentityHashMap<Schema, Optional<DataType>> types = new IdentityHashMap<>();
+  private long rowBytes;
 
   AvroReader(InputStream content, Notices notices) throws IOException {
     this.notices = notices;
     try {
-      this.file = new DataFileStream<>(content, new GenericDatumReader<>());
-    } catch (AvroRuntimeException e) {
+      this.file = new DataFileStream<>(content, new RowWalk());
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
       throw new IOException("it is not an Avro file that Tarn can read: " + e.getMessage(), e);
     }
     if (file.getSchema().getType() != Schema.Type.RECORD) {
       throw new IOException("its Avro schema is not a record but " + file.getSchema().getType());
+    }
+  }
+
+  private final class RowWalk implements DatumReader<InputRecord> {
+    @Override
+    public void setSchema(Schema schema) {}
+
+    @Override
+    public InputRecord read(InputRecord record, Decoder in) throws IOException {
+      rowBytes = 0;
+      add(record, file.getSchema(), in, 0);
+      return record;
     }
   }
 
@@ -56,61 +65,85 @@ final class AvroReader extends RowReader {
         }
         return false;
       }
-      add(record, file.getSchema(), file.next(), 0);
+      file.next(record);
       return true;
-    } catch (AvroRuntimeException
-        | IndexOutOfBoundsException
-        | UnsupportedOperationException
-        | StackOverflowError e) {
-      throw new IOException("its Avro data is damaged at row " + line() + ": " + e, e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // A block is unpacked whole, at the size that it claims.
+      throw new IOException(
+          "its Avro data is damaged or too large at row " + line() + ": " + e.getMessage(), e);
     }
   }
 
-  private int add(InputRecord record, Schema declared, @Nullable Object value, int depth)
-      throws IOException {
+  private int add(InputRecord record, Schema declared, Decoder in, int depth) throws IOException {
     if (depth > InputRecord.MAX_DEPTH) {
       throw new IOException("row " + line() + " nests deeper than the limit of 128 levels");
     }
     int node = record.add(NodeKind.NULL);
     record.declare(node, types.computeIfAbsent(declared, AvroReader::type).orElse(null));
-    if (value == null) {
-      return node;
-    }
-    Schema schema =
-        declared.isUnion()
-            ? declared.getTypes().get(GenericData.get().resolveUnion(declared, value))
-            : declared;
+    Schema schema = declared.isUnion() ? declared.getTypes().get(in.readIndex()) : declared;
     switch (schema.getType()) {
       case RECORD -> {
         record.setKind(node, NodeKind.OBJECT);
         for (Schema.Field field : schema.getFields()) {
-          Object member = ((GenericRecord) value).get(field.pos());
-          record.setName(add(record, field.schema(), member, depth + 1), Name.of(field.name()));
+          setName(record, add(record, field.schema(), in, depth + 1), field.name());
         }
       }
       case MAP -> {
         record.setKind(node, NodeKind.OBJECT);
-        for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-          int member = add(record, schema.getValueType(), entry.getValue(), depth + 1);
-          record.setName(member, Name.of(entry.getKey().toString()));
+        for (long left = in.readMapStart(); left > 0; left = left > 1 ? left - 1 : in.mapNext()) {
+          String name = text(in);
+          setName(record, add(record, schema.getValueType(), in, depth + 1), name);
         }
       }
       case ARRAY -> {
         record.setKind(node, NodeKind.ARRAY);
-        for (Object item : (Collection<?>) value) {
-          add(record, schema.getElementType(), item, depth + 1);
+        for (long left = in.readArrayStart();
+            left > 0;
+            left = left > 1 ? left - 1 : in.arrayNext()) {
+          add(record, schema.getElementType(), in, depth + 1);
         }
       }
-      case BOOLEAN -> record.setNumber(node, NodeKind.BOOLEAN, (Boolean) value ? 1 : 0);
-      case FLOAT -> TypedValues.setFloat(record, node, (Float) value);
-      case DOUBLE -> TypedValues.setDouble(record, node, (Double) value);
-      case INT, LONG -> setWhole(record, node, schema, ((Number) value).longValue());
-      case BYTES -> setBytes(record, node, schema, Values.bytes(value));
-      case FIXED -> setBytes(record, node, schema, ((GenericFixed) value).bytes());
-      default -> record.setText(node, NodeKind.STRING, value.toString());
+      case BOOLEAN -> record.setNumber(node, NodeKind.BOOLEAN, in.readBoolean() ? 1 : 0);
+      case FLOAT -> TypedValues.setFloat(record, node, in.readFloat());
+      case DOUBLE -> TypedValues.setDouble(record, node, in.readDouble());
+      case INT -> setWhole(record, node, schema, in.readInt());
+      case LONG -> setWhole(record, node, schema, in.readLong());
+      case BYTES -> setBytes(record, node, schema, bytes(in, in.readLong()));
+      case FIXED -> setBytes(record, node, schema, bytes(in, schema.getFixedSize()));
+      case STRING -> record.setText(node, NodeKind.STRING, text(in));
+      case ENUM -> {
+        String symbol = schema.getEnumSymbols().get(in.readEnum());
+        count(symbol.length());
+        record.setText(node, NodeKind.STRING, symbol);
+      }
+      case NULL, UNION -> {}
     }
     record.close(node);
     return node;
+  }
+
+  private void setName(InputRecord record, int node, String name) throws IOException {
+    count(name.length());
+    record.setName(node, Name.of(name));
+  }
+
+  private String text(Decoder in) throws IOException {
+    byte[] text = bytes(in, in.readLong());
+    return EncodingGuard.readable(text, 0, text.length);
+  }
+
+  private byte[] bytes(Decoder in, long length) throws IOException {
+    count(length);
+    byte[] bytes = new byte[(int) length];
+    in.readFixed(bytes);
+    return bytes;
+  }
+
+  private void count(long length) throws IOException {
+    if (length < 0 || length > InputRecord.MAX_BYTES - rowBytes) {
+      throw new IOException("row " + line() + " is damaged, or longer than the limit of 64 MiB");
+    }
+    rowBytes += length;
   }
 
   private void setWhole(InputRecord record, int node, Schema schema, long value) {

@@ -7,6 +7,7 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.ingest.convert.NumberText;
 import dev.tarn.ingest.convert.TimeText;
 import dev.tarn.ingest.option.ReadOptions;
+import dev.tarn.ingest.record.DateOrder;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.JsonText;
 import dev.tarn.ingest.record.RecordException;
@@ -35,6 +36,7 @@ public final class FileSpellings implements Spellings {
   private final Rereader again;
   private final Map<String, Set<Character>> marks = new HashMap<>();
   private final Map<String, Set<Boolean>> orders = new HashMap<>();
+  private final Map<String, Set<DateOrder>> shortOrders = new HashMap<>();
   private boolean searched;
 
   public FileSpellings(String source, ReadOptions options, RecordReader reader, Rereader again) {
@@ -55,8 +57,34 @@ public final class FileSpellings implements Spellings {
   }
 
   @Override
-  public Optional<Boolean> givenDayFirst() {
-    return options.dayFirst();
+  public Optional<DateOrder> givenDateOrder() {
+    return options.dateOrder();
+  }
+
+  @Override
+  public DateOrder shortDateOrder(InputRecord record, int node) {
+    search();
+    return only(
+        shortOrders.getOrDefault(record.name(node), Set.of()),
+        record,
+        node,
+        "the day, the month or the year first",
+        "--date-order day-first, month-first or year-first");
+  }
+
+  /** Spreadsheets turn the century at 30 and POSIX at 69, so the years between are in doubt. */
+  @Override
+  public int year(InputRecord record, int node, int twoDigits) {
+    int first = options.firstYear();
+    if (first == 0 && twoDigits >= 30 && twoDigits < 69) {
+      throw ambiguous(
+          record,
+          node,
+          "the year 19" + twoDigits + " or 20" + twoDigits,
+          "--first-year, as in --first-year 1950");
+    }
+    first = first == 0 ? 1969 : first;
+    return first + Math.floorMod(twoDigits - first, 100);
   }
 
   @Override
@@ -86,18 +114,27 @@ public final class FileSpellings implements Spellings {
     if (evidence == null) {
       evidence = shown.values().stream().flatMap(Set::stream).collect(toSet());
     }
+    return only(evidence, record, node, readings, remedy);
+  }
+
+  private <T> T only(
+      Set<T> evidence, InputRecord record, int node, String readings, String remedy) {
     if (evidence.size() != 1) {
-      throw new TarnException(
-          ErrorCode.AMBIGUOUS_INPUT,
-          "%s, line %d: %s in %s could have %s, and the other values do not tell: add %s",
-          source,
-          reader.line(),
-          JsonText.shown(record, node),
-          record.name(node),
-          readings,
-          remedy);
+      throw ambiguous(record, node, readings, remedy);
     }
     return evidence.iterator().next();
+  }
+
+  private TarnException ambiguous(InputRecord record, int node, String readings, String remedy) {
+    return new TarnException(
+        ErrorCode.AMBIGUOUS_INPUT,
+        "%s, line %d: %s in %s could have %s, and the other values do not tell: add %s",
+        source,
+        reader.line(),
+        JsonText.shown(record, node),
+        record.name(node),
+        readings,
+        remedy);
   }
 
   private void search() {
@@ -131,6 +168,10 @@ public final class FileSpellings implements Spellings {
       char mark = NumberText.markShownBy(text);
       if (mark == '.' || mark == ',') {
         marks.computeIfAbsent(record.name(node), name -> new HashSet<>()).add(mark);
+      }
+      Set<DateOrder> possible = TimeText.ordersOfShortDate(text);
+      if (!possible.isEmpty()) {
+        shortOrders.computeIfAbsent(record.name(node), name -> possible).retainAll(possible);
       }
       TimeText.dayFirstShownBy(text)
           .ifPresent(

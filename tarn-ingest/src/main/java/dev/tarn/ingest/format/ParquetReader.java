@@ -52,7 +52,7 @@ final class ParquetReader extends RowReader {
           ParquetFileReader.open(
               new LocalInputFile(path),
               ParquetReadOptions.builder(new PlainParquetConfiguration()).build());
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
       throw new IOException("it is not a whole Parquet file", e);
     }
     this.schema = file.getFileMetaData().getSchema();
@@ -60,7 +60,6 @@ final class ParquetReader extends RowReader {
 
   @Override
   protected boolean read(InputRecord record) throws IOException {
-    Group row;
     try {
       while (rowsLeft == 0) {
         PageReadStore pages = file.readNextRowGroup();
@@ -75,13 +74,13 @@ final class ParquetReader extends RowReader {
                 ::read;
       }
       rowsLeft--;
-      row = rows.get();
-    } catch (RuntimeException e) {
+      addStruct(record, rows.get());
+      return true;
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+      // A row group is unpacked whole, at the sizes that it claims.
       throw new IOException(
           "its Parquet data cannot be read at row " + line() + ": " + e.getMessage(), e);
     }
-    addStruct(record, row);
-    return true;
   }
 
   private int addStruct(InputRecord record, Group group) {

@@ -38,7 +38,10 @@ public enum Option {
   HEADER_LINE("LINE", "CSV: the line that names the columns. Default: by content."),
   COLUMNS("NAMES", "CSV: the column names of a file that has no header."),
   DECIMAL_SEPARATOR("MARK", "point or comma. Default: by content."),
-  DATE_ORDER("ORDER", "day-first or month-first, for dates like 03/04/2026. Default: by content."),
+  DATE_ORDER(
+      "ORDER",
+      "day-first, month-first or year-first, for dates like 03/04/26. Default: by content."),
+  FIRST_YEAR("YEAR", "The earliest year that two digits stand for, such as 1950."),
   MUTATION_BUFFER_SPACE("RECORDS", "Records in each write. Default: 32768, and 1000 for Kudu."),
   MAX_WORKER_THREADS("THREADS", "Tables written at once. Default: 0, for twice the cores."),
   OPERATION_TIMEOUT("MILLISECONDS", "Kudu: how long a write may take. Default: 10000."),

@@ -1,5 +1,6 @@
 package dev.tarn.ingest.option;
 
+import dev.tarn.ingest.record.DateOrder;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Optional;
@@ -16,16 +17,12 @@ public record ReadOptions(
     int headerLine,
     List<String> columns,
     char decimalMark,
-    Optional<Boolean> dayFirst) {
+    Optional<DateOrder> dateOrder,
+    int firstYear) {
 
   private enum DecimalSeparator {
     POINT,
     COMMA
-  }
-
-  private enum DateOrder {
-    DAY_FIRST,
-    MONTH_FIRST
   }
 
   static ReadOptions from(OptionValues values) {
@@ -42,13 +39,21 @@ public record ReadOptions(
             .choice(Option.DECIMAL_SEPARATOR, DecimalSeparator.class)
             .map(mark -> mark == DecimalSeparator.POINT ? '.' : ',')
             .orElse('\0'),
-        values.choice(Option.DATE_ORDER, DateOrder.class).map(DateOrder.DAY_FIRST::equals));
+        values.choice(Option.DATE_ORDER, DateOrder.class),
+        values.number(Option.FIRST_YEAR, 100, 0));
   }
 
   /** These options for a record that Tarn stored: UTF-8, and for CSV a header on the first line. */
   public ReadOptions forStored(FileFormat stored) {
     return new ReadOptions(
-        Optional.of(stored), Optional.empty(), separator, 1, List.of(), decimalMark, dayFirst);
+        Optional.of(stored),
+        Optional.empty(),
+        separator,
+        1,
+        List.of(),
+        decimalMark,
+        dateOrder,
+        firstYear);
   }
 
   private static Charset charset(String name) {

@@ -19,6 +19,9 @@ public final class InputRecord {
   public static final int MAX_BYTES = 64 << 20;
   public static final int MAX_DEPTH = 128;
 
+  /** A node takes more room than its text may, so their number has a limit of its own. */
+  public static final int MAX_NODES = 1 << 21;
+
   private static final NodeKind[] KINDS = NodeKind.values();
   private static final int KIND = 0;
   private static final int NAME_START = 1;
@@ -28,15 +31,51 @@ public final class InputRecord {
   private static final int SUBTREE_END = 5;
   private static final int SLOTS = 6;
 
-  private byte[] bytes = new byte[4096];
+  private byte[] bytes;
   private int size;
   private int rawLength;
-  private int[] nodes = new int[64 * SLOTS];
+  private int[] nodes;
   private int count;
   private @Nullable DataType[] declared = new DataType[0];
   private boolean anyDeclared;
   private int root;
   private int attributes = NONE;
+
+  public InputRecord() {
+    this(4096, 64);
+  }
+
+  private InputRecord(int byteCapacity, int nodeCapacity) {
+    this.bytes = new byte[byteCapacity];
+    this.nodes = new int[nodeCapacity * SLOTS];
+  }
+
+  /** A copy that takes no more room than it needs. */
+  public InputRecord duplicate() {
+    InputRecord copy = new InputRecord(size, count + 1);
+    copy.copyFrom(this);
+    return copy;
+  }
+
+  public void copyFrom(InputRecord other) {
+    clear();
+    append(other.bytes, 0, other.size);
+    if (nodes.length < other.count * SLOTS) {
+      nodes = new int[other.count * SLOTS];
+    }
+    System.arraycopy(other.nodes, 0, nodes, 0, other.count * SLOTS);
+    count = other.count;
+    rawLength = other.rawLength;
+    setRoot(other.root, other.attributes);
+    for (int node = 0; other.anyDeclared && node < count; node++) {
+      declare(node, other.declaredType(node));
+    }
+  }
+
+  /** About how many bytes of memory it takes. */
+  public long footprint() {
+    return 128L + bytes.length + (long) Integer.BYTES * (nodes.length + declared.length);
+  }
 
   public void clear() {
     if (anyDeclared) {
@@ -198,7 +237,7 @@ public final class InputRecord {
   public int add(NodeKind kind, int nameStart, int nameEnd, int start, int end) {
     int at = count * SLOTS;
     if (at == nodes.length) {
-      nodes = Arrays.copyOf(nodes, at * 2);
+      growNodes();
     }
     int[] slots = nodes;
     slots[at + KIND] = kind.ordinal();
@@ -281,6 +320,13 @@ public final class InputRecord {
 
   int nodeCount() {
     return count;
+  }
+
+  private void growNodes() {
+    if (count >= MAX_NODES) {
+      throw RecordException.malformed("it has more than the limit of %,d values", MAX_NODES);
+    }
+    nodes = Arrays.copyOf(nodes, Math.min(count * 2, MAX_NODES) * SLOTS);
   }
 
   private int subtreeEnd(int node) {

@@ -17,5 +17,11 @@ public interface Spellings {
   boolean dayFirst(InputRecord record, int node);
 
   /** The order that an option fixed, if any. */
-  Optional<Boolean> givenDayFirst();
+  Optional<DateOrder> givenDateOrder();
+
+  /** The order of a date like 03/04/26. Ends the run if the rest of its column does not tell. */
+  DateOrder shortDateOrder(InputRecord record, int node);
+
+  /** The year that two digits stand for. Ends the run if that is in doubt. */
+  int year(InputRecord record, int node, int twoDigits);
 }

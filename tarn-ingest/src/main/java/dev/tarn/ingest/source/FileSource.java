@@ -18,6 +18,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +36,7 @@ public final class FileSource implements Source {
   private final Map<Path, Seen> seen = new HashMap<>();
   private final Map<Path, Stamp> settling = new HashMap<>();
   private final List<Path> spools = new ArrayList<>();
+  private final Map<String, StreamChunks> followed = new LinkedHashMap<>();
   private final AtomicBoolean interrupted = new AtomicBoolean();
   private boolean polled;
   private boolean watchable;
@@ -68,7 +70,7 @@ public final class FileSource implements Source {
 
   @Override
   public List<Segment> poll() {
-    if (polled) {
+    if (polled && followed.values().stream().allMatch(StreamChunks::isExhausted)) {
       LockSupport.parkNanos(POLL_INTERVAL.toNanos());
     }
     List<Segment> segments = new ArrayList<>();
@@ -91,10 +93,11 @@ public final class FileSource implements Source {
     Path path = Path.of(name);
     if (name.equals("-") || Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
       if (!polled) {
-        segments.add(
-            name.equals("-")
-                ? stream("standard input", standardInput)
-                : stream(name, new FileInputStream(name)));
+        addStream(name, segments);
+      }
+      StreamChunks chunks = followed.get(name);
+      if (chunks != null) {
+        chunks.poll().ifPresent(segments::add);
       }
       return;
     }
@@ -135,18 +138,22 @@ public final class FileSource implements Source {
     segments.add(segment);
   }
 
-  /** Creating a table takes two passes, and Parquet is read from its end: both need a file. */
-  private Segment stream(String name, InputStream stream) throws IOException {
-    if (!options.create() && !options.read().format().equals(Optional.of(FileFormat.PARQUET))) {
-      return new StreamSegment(name, stream, options.read(), interrupted::get);
+  /** Creating a table takes two passes, and Parquet is read from its end: both need a copy. */
+  private void addStream(String given, List<Segment> segments) throws IOException {
+    String name = given.equals("-") ? "standard input" : given;
+    InputStream stream = given.equals("-") ? standardInput : new FileInputStream(given);
+    StreamSegment once = new StreamSegment(name, stream, options.read(), interrupted::get);
+    if (options.read().format().equals(Optional.of(FileFormat.PARQUET))
+        || (options.create() && !options.follow())) {
+      segments.add(spool(name, stream));
+    } else if (options.create()) {
+      followed.put(given, new StreamChunks(once, notices));
+    } else {
+      segments.add(once);
     }
-    if (options.follow()) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED,
-          "--create reads %s to its end before it loads any of it, so it cannot --follow: create the"
-              + " table first, or write to a file and follow that",
-          name);
-    }
+  }
+
+  private Segment spool(String name, InputStream stream) throws IOException {
     Path spool = Files.createTempFile("tarn-ingest-", "");
     spools.add(spool);
     try (OutputStream copy = Files.newOutputStream(spool)) {
@@ -157,7 +164,9 @@ public final class FileSource implements Source {
 
   @Override
   public boolean isExhausted() {
-    return polled && !(options.follow() && watchable);
+    return polled
+        && !(options.follow() && watchable)
+        && followed.values().stream().allMatch(StreamChunks::isExhausted);
   }
 
   @Override
@@ -167,6 +176,7 @@ public final class FileSource implements Source {
 
   @Override
   public void close() {
+    followed.values().forEach(StreamChunks::close);
     for (Path spool : spools) {
       try {
         Files.deleteIfExists(spool);

@@ -7,7 +7,8 @@ import java.util.Optional;
 /** Opens sources by URL. The module that provides this is large, and is loaded only when used. */
 public interface LiveSources {
   /** The schemes of servers whose tables are mirrored. */
-  List<String> DATABASES = List.of("postgres", "postgresql", "mysql", "mariadb", "mongodb");
+  List<String> DATABASES =
+      List.of("postgres", "postgresql", "mysql", "mariadb", "mongodb", "sqlserver");
 
   String KAFKA = "kafka";
 
@@ -15,6 +16,13 @@ public interface LiveSources {
 
   /** Removes what Tarn keeps on the server for this source. */
   void forget(String url, LiveContext context);
+
+  /** A source as it may be shown: a URL without its user, password and settings. */
+  static String displayName(String source) {
+    return scheme(source).isEmpty()
+        ? source
+        : source.replaceFirst("(?s)(?<=://).*@", "").replaceFirst("(?s)\\?.*", "");
+  }
 
   /** A source's scheme in lower case, if it is a URL. */
   static Optional<String> scheme(String source) {

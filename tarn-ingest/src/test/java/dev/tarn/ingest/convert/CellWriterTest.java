@@ -8,6 +8,7 @@ import dev.tarn.core.type.Values;
 import dev.tarn.core.type.Vectors;
 import dev.tarn.ingest.Warehouse;
 import dev.tarn.ingest.option.IngestOptions;
+import dev.tarn.ingest.record.DateOrder;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.JsonParser;
 import dev.tarn.ingest.record.Notices;
@@ -39,7 +40,7 @@ class CellWriterTest {
         }
 
         @Override
-        public Optional<Boolean> givenDayFirst() {
+        public Optional<DateOrder> givenDateOrder() {
           return Optional.empty();
         }
 
@@ -50,6 +51,16 @@ class CellWriterTest {
 
         @Override
         public boolean dayFirst(InputRecord record, int node) {
+          throw RecordException.invalid("ambiguous");
+        }
+
+        @Override
+        public DateOrder shortDateOrder(InputRecord record, int node) {
+          throw RecordException.invalid("ambiguous");
+        }
+
+        @Override
+        public int year(InputRecord record, int node, int twoDigits) {
           throw RecordException.invalid("ambiguous");
         }
       };

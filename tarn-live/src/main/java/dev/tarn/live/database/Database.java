@@ -2,6 +2,9 @@ package dev.tarn.live.database;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.live.url.SourceUrl;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Map;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A coordinate is a place in the server's log, as text that sorts in the log's order. An offset
  * is what Debezium needs in order to go on from such a place.
  */
-public interface Database {
+public interface Database extends AutoCloseable {
   /** What a run of Debezium's engine is for. */
   enum Purpose {
     /** Reads tables, and fixes the place from which the stream goes on. */
@@ -24,6 +27,14 @@ public interface Database {
     /** Reads tables, and leaves the stream's place alone. */
     LATER_SNAPSHOT,
     STREAM
+  }
+
+  /** The connector's name in its events. */
+  String connector();
+
+  /** What the events of a table that {@link #tables} has listed would show, if that is known. */
+  default Optional<Shape> shape(String table) throws ConnectionLost {
+    return Optional.empty();
   }
 
   /**
@@ -52,6 +63,11 @@ public interface Database {
   /** A coordinate that the stream reaches only after every change that is committed by now. */
   String now() throws ConnectionLost;
 
+  /** Whether a stream that starts at the log's end may never say that it is there. */
+  default boolean isSilentWhenIdle() {
+    return false;
+  }
+
   String coordinate(Map<String, ?> offset);
 
   /**
@@ -65,6 +81,22 @@ public interface Database {
 
   /** The offset from which the stream goes on after a snapshot that ended at this one. */
   Map<String, ?> offsetAfterSnapshot(Map<String, ?> offset);
+
+  @Override
+  void close();
+
+  static TarnException refusal(SourceUrl url, String reason) {
+    return new TarnException(ErrorCode.SOURCE_FAILED, "Cannot mirror %s: %s", url, reason);
+  }
+
+  static TarnException denied(SourceUrl url, Exception cause) {
+    return new TarnException(
+        ErrorCode.SOURCE_FAILED,
+        cause,
+        "%s refused Tarn (%s): check the URL, the password and the user's rights",
+        url,
+        url.describe(cause));
+  }
 
   /** Debezium's lists hold patterns, with commas between them. */
   static String patterns(Collection<String> names) {

@@ -3,13 +3,11 @@ package dev.tarn.live.database;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.ingest.source.LiveContext;
+import dev.tarn.live.database.Database.Purpose;
 import dev.tarn.live.url.SourceUrl;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import dev.tarn.live.url.Tls;
 import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -29,11 +27,22 @@ import org.apache.kafka.connect.source.SourceRecord;
 /** MySQL and MariaDB, through the binary log. Nothing is kept on the server. */
 public final class Mysql implements Database {
   private static final int PORT = 3306;
-  private static final String HISTORY = "schema-history.jsonl";
+  private static final String SHAPE =
+      """
+      SELECT c.column_name, c.column_type, coalesce(k.ordinal_position, 0),
+        (SELECT count(*) FROM information_schema.statistics s
+          WHERE s.table_schema = c.table_schema AND s.table_name = c.table_name AND non_unique = 0)
+      FROM information_schema.columns c LEFT JOIN information_schema.key_column_usage k
+        ON k.table_schema = c.table_schema AND k.table_name = c.table_name
+          AND k.column_name = c.column_name AND k.constraint_name = 'PRIMARY'
+      WHERE c.table_schema = ? AND c.table_name = ? ORDER BY c.ordinal_position
+      """;
 
   private final SourceUrl url;
   private final LiveContext context;
   private final Map<String, String> credentials = new HashMap<>();
+  private final Tls tls;
+  private final Optional<Path> trustStore;
   private final Jdbc jdbc;
   private boolean mariadb;
   private boolean oldStatusStatement;
@@ -46,13 +55,57 @@ public final class Mysql implements Database {
         "password",
         url.password().isEmpty() ? context.variable("MYSQL_PWD").orElse("") : url.password());
     credentials.put("connectTimeout", Long.toString(context.options().adminTimeout().toMillis()));
-    credentials.putAll(url.settings());
-    this.jdbc =
-        new Jdbc(
-            url,
-            driver(url),
-            "jdbc:" + url.scheme() + "://" + url.host() + ":" + url.port(PORT) + "/",
-            credentials);
+    credentials.putAll(Tls.otherSettings(url));
+    this.tls = Tls.of(url);
+    this.trustStore = tls.writeStore();
+    Map<String, String> settings = new HashMap<>(credentials);
+    boolean mariadbDriver = url.scheme().equals("mariadb");
+    if (tls.mode() != Tls.Mode.DEFAULT) {
+      settings.put("sslMode", mariadbDriver ? mariadbMode() : mysqlMode());
+    }
+    trustStore.ifPresent(
+        store ->
+            settings.putAll(
+                mariadbDriver
+                    ? Map.of(
+                        "trustStore", store.toString(), "trustStorePassword", Tls.STORE_PASSWORD)
+                    : Map.of(
+                        "trustCertificateKeyStoreUrl",
+                        store.toUri().toString(),
+                        "trustCertificateKeyStorePassword",
+                        Tls.STORE_PASSWORD)));
+    String address = "jdbc:" + url.scheme() + "://" + url.host() + ":" + url.port(PORT) + "/";
+    this.jdbc = new Jdbc(url, driver(url), address, settings, context.options().adminTimeout());
+  }
+
+  private String mysqlMode() {
+    return switch (tls.mode()) {
+      case DEFAULT -> "preferred";
+      case DISABLE -> "disabled";
+      case REQUIRE -> "required";
+      case VERIFY_CA -> "verify_ca";
+      case VERIFY_FULL -> "verify_identity";
+    };
+  }
+
+  private String mariadbMode() {
+    return switch (tls.mode()) {
+      case DEFAULT, DISABLE -> "disable";
+      case REQUIRE -> "trust";
+      case VERIFY_CA -> "verify-ca";
+      case VERIFY_FULL -> "verify-full";
+    };
+  }
+
+  @Override
+  public String connector() {
+    return mariadb ? "mariadb" : "mysql";
+  }
+
+  @Override
+  public Optional<Shape> shape(String table) throws ConnectionLost {
+    return Shape.of(
+        jdbc.run(SHAPE, url.path(), table.substring(url.path().length() + 1)), ColumnTypes::mysql);
   }
 
   private static Driver driver(SourceUrl url) {
@@ -88,6 +141,7 @@ public final class Mysql implements Database {
   @Override
   public Map<String, String> prepare(
       Purpose purpose, String name, Path folder, Set<String> tables, Set<String> selected) {
+    AntlrNotice.silence();
     Map<String, String> settings = Jdbc.connectorSettings(url, url.port(PORT), credentials);
     settings.put(
         "connector.class",
@@ -108,19 +162,13 @@ public final class Mysql implements Database {
     settings.put("heartbeat.interval.ms", "100");
     settings.put("connect.keep.alive", "false");
     settings.put("connect.keep.alive.interval.ms", "500");
-    if (purpose == Purpose.LATER_SNAPSHOT) {
-      settings.put("schema.history.internal", "io.debezium.relational.history.MemorySchemaHistory");
-      return settings;
-    }
-    settings.put("schema.history.internal", "io.debezium.storage.file.history.FileSchemaHistory");
-    settings.put("schema.history.internal.file.filename", folder.resolve(HISTORY).toString());
-    try {
-      if (purpose == Purpose.FIRST_SNAPSHOT) {
-        Files.deleteIfExists(folder.resolve(HISTORY));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    settings.put("database.ssl.mode", mariadb ? mariadbMode() : mysqlMode());
+    trustStore.ifPresent(
+        store -> {
+          settings.put("database.ssl.truststore", store.toString());
+          settings.put("database.ssl.truststore.password", Tls.STORE_PASSWORD);
+        });
+    settings.putAll(SchemaHistory.settings(purpose, folder));
     return settings;
   }
 
@@ -159,6 +207,12 @@ public final class Mysql implements Database {
     start.keySet().removeAll(Set.of("event", "row", "snapshot", "snapshot_completed"));
     start.values().removeIf(Objects::isNull);
     return start;
+  }
+
+  @Override
+  public void close() {
+    jdbc.close();
+    trustStore.ifPresent(Tls::removeStore);
   }
 
   private static String coordinate(String file, long position) {
@@ -224,6 +278,6 @@ public final class Mysql implements Database {
   }
 
   private TarnException refusal(String reason) {
-    return new TarnException(ErrorCode.SOURCE_FAILED, "Cannot mirror %s: %s", url, reason);
+    return Database.refusal(url, reason);
   }
 }

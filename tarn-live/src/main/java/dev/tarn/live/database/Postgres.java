@@ -3,11 +3,13 @@ package dev.tarn.live.database;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
+import dev.tarn.ingest.option.Option;
 import dev.tarn.ingest.source.LiveContext;
+import dev.tarn.live.database.Database.Purpose;
 import dev.tarn.live.url.SourceUrl;
+import dev.tarn.live.url.Tls;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -62,6 +64,17 @@ public final class Postgres implements Database {
       WHERE attnum > 0 AND NOT attisdropped AND c.relkind IN ('r', 'p') AND n.nspname !~ '^pg_'
       """;
 
+  private static final String SHAPE =
+      """
+      SELECT attname, CASE WHEN t.typtype = 'e' THEN 'text' ELSE format_type(atttypid, atttypmod) END,
+        coalesce((SELECT array_position(indkey[0:indnkeyatts - 1], attnum) FROM pg_index
+          WHERE indrelid = attrelid AND indisprimary), 0),
+        (SELECT count(*) FROM pg_index WHERE indrelid = attrelid AND indisunique)
+      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+      WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+      ORDER BY attnum
+      """;
+
   private final SourceUrl url;
   private final LiveContext context;
   private final Map<String, String> credentials = new HashMap<>();
@@ -82,7 +95,12 @@ public final class Postgres implements Database {
         url.password().isEmpty() ? context.variable("PGPASSWORD").orElse("") : url.password());
     credentials.put(
         "connectTimeout", Long.toString(Math.max(1, context.options().adminTimeout().toSeconds())));
-    credentials.putAll(url.settings());
+    Tls tls = Tls.of(url);
+    if (tls.mode() != Tls.Mode.DEFAULT) {
+      credentials.put("sslmode", Option.spelling(tls.mode()));
+    }
+    tls.authority().ifPresent(file -> credentials.put("sslrootcert", file.toString()));
+    credentials.putAll(Tls.otherSettings(url));
     String address =
         "jdbc:postgresql://"
             + url.host()
@@ -90,7 +108,17 @@ public final class Postgres implements Database {
             + url.port(PORT)
             + "/"
             + URLEncoder.encode(url.path(), StandardCharsets.UTF_8);
-    this.jdbc = new Jdbc(url, new Driver(), address, credentials);
+    this.jdbc = new Jdbc(url, new Driver(), address, credentials, context.options().adminTimeout());
+  }
+
+  @Override
+  public String connector() {
+    return "postgresql";
+  }
+
+  @Override
+  public Optional<Shape> shape(String table) throws ConnectionLost {
+    return Shape.of(jdbc.run(SHAPE, requireNonNull(quotedNames.get(table))), ColumnTypes::postgres);
   }
 
   @Override
@@ -239,6 +267,11 @@ public final class Postgres implements Database {
     return Map.of("lsn", lsn(offset), "ts_usec", 0L);
   }
 
+  @Override
+  public void close() {
+    jdbc.close();
+  }
+
   private static long lsn(Map<String, ?> offset) {
     return ((Number) requireNonNull(offset.get("lsn"))).longValue();
   }
@@ -295,6 +328,6 @@ public final class Postgres implements Database {
   }
 
   private TarnException refusal(String reason) {
-    return new TarnException(ErrorCode.SOURCE_FAILED, "Cannot mirror %s: %s", url, reason);
+    return Database.refusal(url, reason);
   }
 }

@@ -19,12 +19,14 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A topic's committed messages. The offsets live in the tables, so there is no consumer group. */
 public final class KafkaSource implements Source {
   private static final Duration WAIT = Duration.ofMillis(200);
-  private static final Duration REVIEW_INTERVAL = Duration.ofSeconds(30);
+  private static final Duration REVIEW_INTERVAL = Duration.ofSeconds(10);
   private static final int MAX_BYTES = 64 << 20;
 
   private final SourceUrl url;
@@ -34,6 +36,7 @@ public final class KafkaSource implements Source {
   private long reviewedAt;
   private long progressedAt = System.nanoTime();
   private boolean caughtUp;
+  private boolean reachable = true;
 
   public KafkaSource(SourceUrl url, LiveContext context) {
     if (url.path().isEmpty()) {
@@ -52,7 +55,7 @@ public final class KafkaSource implements Source {
     settings.put("max.poll.records", 10_000);
     settings.put("enable.metrics.push", false);
     settings.put("default.api.timeout.ms", (int) context.options().adminTimeout().toMillis());
-    settings.putAll(url.settings());
+    settings.putAll(Security.settings(url));
     settings.put("enable.auto.commit", false);
     settings.put("allow.auto.create.topics", false);
     settings.put("auto.offset.reset", "none");
@@ -67,10 +70,11 @@ public final class KafkaSource implements Source {
   @Override
   public List<Segment> poll() {
     try {
-      if (ends.isEmpty()
-          || (context.options().follow()
-              && System.nanoTime() - reviewedAt > REVIEW_INTERVAL.toNanos())) {
+      if (ends.isEmpty()) {
         assignNewPartitions();
+      } else if (context.options().follow()
+          && System.nanoTime() - reviewedAt > REVIEW_INTERVAL.toNanos()) {
+        review();
       }
       List<Segment> segments = new ArrayList<>();
       fetch()
@@ -86,6 +90,8 @@ public final class KafkaSource implements Source {
         checkProgress(segments);
       }
       return segments;
+    } catch (WakeupException stopped) {
+      return List.of();
     } catch (OffsetOutOfRangeException e) {
       throw new TarnException(
           ErrorCode.SOURCE_FAILED,
@@ -101,6 +107,16 @@ public final class KafkaSource implements Source {
   @Override
   public boolean isExhausted() {
     return caughtUp;
+  }
+
+  @Override
+  public boolean isReachable() {
+    return reachable;
+  }
+
+  @Override
+  public void interrupt() {
+    consumer.wakeup();
   }
 
   @Override
@@ -140,6 +156,21 @@ public final class KafkaSource implements Source {
     }
   }
 
+  /** The client reconnects by itself, with backoff, but never says that it has to. */
+  private void review() {
+    try {
+      consumer.endOffsets(ends.keySet(), REVIEW_INTERVAL.dividedBy(2));
+      assignNewPartitions();
+      reachable = true;
+    } catch (RetriableException e) {
+      if (reachable) {
+        context.notices().report("Lost " + url + " (" + url.describe(e) + "); trying again.");
+      }
+      reachable = false;
+      reviewedAt = System.nanoTime();
+    }
+  }
+
   private void assignNewPartitions() {
     reviewedAt = System.nanoTime();
     List<TopicPartition> all =
@@ -158,12 +189,13 @@ public final class KafkaSource implements Source {
     if (added.isEmpty()) {
       return;
     }
-    consumer.assign(all);
-    ends.putAll(consumer.endOffsets(added));
+    Map<TopicPartition, Long> addedEnds = consumer.endOffsets(added);
     Map<TopicPartition, Long> starts = consumer.beginningOffsets(added);
     if (!context.options().fromStart()) {
       starts.putAll(savedOffsets(added));
     }
+    consumer.assign(all);
+    ends.putAll(addedEnds);
     starts.forEach(consumer::seek);
   }
 

@@ -16,6 +16,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -57,6 +58,13 @@ final class Messages implements Segment {
   @Override
   public Optional<String> positionKey() {
     return Optional.of(key);
+  }
+
+  @Override
+  public Optional<Instant> oldestChangeAt() {
+    return Optional.of(messages.get(0).timestamp())
+        .filter(millis -> millis > 0)
+        .map(Instant::ofEpochMilli);
   }
 
   @Override

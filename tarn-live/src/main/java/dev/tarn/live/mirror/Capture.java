@@ -6,7 +6,7 @@ import dev.tarn.ingest.source.Segment;
 import dev.tarn.live.database.ConnectionLost;
 import dev.tarn.live.database.Database;
 import dev.tarn.live.database.Database.Purpose;
-import dev.tarn.live.database.Postgres;
+import dev.tarn.live.database.Shape;
 import dev.tarn.live.url.SourceUrl;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of the engine, cut into polls that hold only changes whose place in the log is known. */
 final class Capture implements AutoCloseable {
-  private static final Duration QUIET = Duration.ofMillis(30);
-  private static final Duration LATENCY = Duration.ofMillis(250);
+  private static final Duration QUIET = Duration.ofMillis(5);
+  private static final Duration LATENCY = Duration.ofMillis(100);
   private static final int MAX_CHANGES = 100_000;
   private static final String SPOOL = ".spool";
 
@@ -46,6 +46,8 @@ final class Capture implements AutoCloseable {
   private Map<String, ?> reached = Map.of();
   private Engine.@Nullable Event lastResumable;
   private boolean awaitsNewKey;
+  private boolean replaces;
+  private Set<String> toDeclare = Set.of();
 
   Capture(
       SourceUrl url,
@@ -73,11 +75,18 @@ final class Capture implements AutoCloseable {
     return purpose;
   }
 
-  /** Has the next poll start by emptying a table of an earlier snapshot's rows. */
-  void truncate(String table) throws IOException {
-    Spool spool = spool(table);
-    spool.add(EventJson.truncate(table, database instanceof Postgres));
-    spool.place("", "");
+  /**
+   * Has a table's snapshot come in one piece that starts by emptying it, so no query sees a part.
+   */
+  void replace(String table) throws IOException {
+    addOwn(table, EventJson.truncate(table, database.connector()));
+    spool(table).markAsReplacement();
+    replaces = true;
+  }
+
+  /** Has the snapshot end by declaring the columns of those of these tables that had no row. */
+  void declareIfEmpty(Set<String> tables) {
+    toDeclare = tables;
   }
 
   /** Gathers changes until they pause, or are many. Gives nothing if told to stop. */
@@ -93,7 +102,10 @@ final class Capture implements AutoCloseable {
           purpose == Purpose.STREAM
               ? event == null || (System.nanoTime() - deadline > 0 && !engine.hasBacklog())
               : !reached.isEmpty();
-      if ((due || changes >= MAX_CHANGES) && unplaced.isEmpty() && !awaitsNewKey) {
+      if ((due || (changes >= MAX_CHANGES && !replaces)) && unplaced.isEmpty() && !awaitsNewKey) {
+        if (due) {
+          declareEmptyTables();
+        }
         List<Segment> segments = new ArrayList<>();
         for (Spool spool : spools.values()) {
           if (spool.finish()) {
@@ -145,6 +157,9 @@ final class Capture implements AutoCloseable {
     if (table != null) {
       spool(table).add(json.of(record));
       tablesWithRows.add(table);
+      if (purpose == Purpose.STREAM) {
+        spool(table).noteTime(() -> EventJson.time(record));
+      }
       unplaced.add(table);
       // The insert that follows may need the row that this deletes.
       awaitsNewKey = record.headers().lastWithName("__debezium.newkey") != null;
@@ -163,6 +178,21 @@ final class Capture implements AutoCloseable {
       }
     }
     return table != null;
+  }
+
+  private void declareEmptyTables() throws ConnectionLost, IOException {
+    for (String table : toDeclare) {
+      Optional<Shape> shape = hadRows(table) ? Optional.empty() : database.shape(table);
+      if (shape.isPresent()) {
+        addOwn(table, EventJson.columns(table, database.connector(), shape.get()));
+        tablesWithRows.add(table);
+      }
+    }
+  }
+
+  private void addOwn(String table, EventJson.Text event) throws IOException {
+    spool(table).add(event);
+    spool(table).place("", "");
   }
 
   private static boolean isSnapshotOver(Map<String, ?> offset) {

@@ -63,7 +63,7 @@ final class Engine implements AutoCloseable {
     settings.put("skipped.operations", "none");
     settings.put("tombstones.on.delete", "false");
     settings.put("extended.headers.enabled", "false");
-    settings.put("poll.interval.ms", "20");
+    settings.put("poll.interval.ms", "10");
     settings.put("errors.max.retries", "0");
     // Connectors in one process wait for each other unless their metrics have different names.
     settings.put("custom.metric.tags", "run=" + UUID.randomUUID());

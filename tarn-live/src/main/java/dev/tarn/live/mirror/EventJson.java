@@ -3,10 +3,13 @@ package dev.tarn.live.mirror;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.live.database.Shape;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
@@ -48,15 +51,36 @@ final class EventJson {
     return table(record) != null && ((Struct) record.value()).get("op").equals("r");
   }
 
-  static Text truncate(String table, boolean inSchema) {
-    ObjectNode event = JsonNodeFactory.instance.objectNode().put("op", "t");
+  /** When the source committed a change, if it says. */
+  static Optional<Instant> time(SourceRecord change) {
+    return Optional.ofNullable(((Struct) change.value()).getStruct("source").getInt64("ts_ms"))
+        .filter(millis -> millis > 0)
+        .map(Instant::ofEpochMilli);
+  }
+
+  static Text truncate(String table, String connector) {
+    return new Text(NO_SCHEMA, bytes(event("t", table, connector) + "},\"key\":null}"));
+  }
+
+  /** Declares the columns of a table that has no row to show them. */
+  static Text columns(String table, String connector, Shape shape) {
+    ObjectNode event = event("tarn.columns", table, connector);
+    ObjectNode columns = event.putObject("after");
+    shape.columns().forEach((name, type) -> columns.put(name, type.toString()));
+    ObjectNode key = JsonNodeFactory.instance.objectNode();
+    shape.key().forEach(key::putNull);
+    return new Text(NO_SCHEMA, bytes(event + "},\"key\":" + key + "}"));
+  }
+
+  private static ObjectNode event(String operation, String table, String connector) {
+    ObjectNode event = JsonNodeFactory.instance.objectNode().put("op", operation);
     int point = table.indexOf('.');
     event
         .putObject("source")
-        .put("connector", inSchema ? "postgresql" : "")
+        .put("connector", connector)
         .put("db", table.substring(0, point))
         .put("table", table.substring(point + 1));
-    return new Text(NO_SCHEMA, bytes(event + "},\"key\":null}"));
+    return event;
   }
 
   Text of(SourceRecord record) {

@@ -95,6 +95,9 @@ public final class Mirror implements Source {
         review();
       }
       Capture running = capture != null ? capture : start();
+      if (isExhausted()) {
+        return List.of();
+      }
       try {
         return running.poll(() -> interrupted);
       } catch (ConnectionLost e) {
@@ -140,13 +143,19 @@ public final class Mirror implements Source {
   }
 
   @Override
+  public boolean isReachable() {
+    return capture != null && (database.isSilentWhenIdle() || !capture.reached().isEmpty());
+  }
+
+  @Override
   public void interrupt() {
     interrupted = true;
   }
 
   @Override
   public void close() {
-    try (checkpoint) {
+    try (checkpoint;
+        database) {
       stop();
     }
   }
@@ -174,6 +183,9 @@ public final class Mirror implements Source {
             purpose, checkpoint.name(), checkpoint.folder(), tables.keySet(), selected);
     if (purpose == Purpose.STREAM) {
       target = database.now();
+      caughtUp =
+          database.isSilentWhenIdle()
+              && database.coordinate(checkpoint.offset()).compareTo(target) >= 0;
       reviewedAt = System.nanoTime();
     } else {
       context.notices().report("Taking a snapshot of " + String.join(", ", lacking) + ".");
@@ -182,8 +194,11 @@ public final class Mirror implements Source {
     capture = started;
     for (String table : lacking) {
       if (stored.contains(table)) {
-        started.truncate(table);
+        started.replace(table);
       }
+    }
+    if (context.options().create()) {
+      started.declareIfEmpty(lacking);
     }
     return started;
   }
@@ -255,7 +270,7 @@ public final class Mirror implements Source {
                   known == null ? database.coordinate(reached) : known.since(),
                   requireNonNull(tables.get(table)),
                   hadRows));
-      if (known == null && !hadRows) {
+      if (known == null && !hadRows && context.options().create()) {
         context
             .notices()
             .say(table + " has no rows; --create makes its table when the first one arrives.");
@@ -294,7 +309,7 @@ public final class Mirror implements Source {
       throw new TarnException(
           ErrorCode.SOURCE_FAILED,
           failure,
-          "Cannot read the log of %s (%s): if its changes are gone, --from-start takes new snapshots",
+          "Cannot read the log of %s (%s): check the user's rights and the URL's settings; if the server no longer has the changes, --from-start takes new snapshots",
           url,
           failure.getMessage());
     }
@@ -315,7 +330,7 @@ public final class Mirror implements Source {
     return new TarnException(
         ErrorCode.SOURCE_FAILED,
         failure,
-        "Cannot reach %s (%s): check that the server is running",
+        "Cannot reach %s (%s): check that the server is running, and the URL's address and settings",
         url,
         failure.getMessage());
   }

@@ -16,6 +16,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,8 @@ final class Spool implements Segment, AutoCloseable {
   private long count;
   private long placed;
   private long inSnapshot;
+  private boolean replacing;
+  private @Nullable Instant oldestChangeAt;
 
   /**
    * Starts an empty spool.
@@ -82,6 +86,17 @@ final class Spool implements Segment, AutoCloseable {
     }
   }
 
+  /** Says that the changes are a whole snapshot, which takes the place of the table's rows. */
+  void markAsReplacement() {
+    replacing = true;
+  }
+
+  void noteTime(Supplier<Optional<Instant>> ofChange) {
+    if (oldestChangeAt == null) {
+      oldestChangeAt = ofChange.get().orElse(null);
+    }
+  }
+
   ChangePosition next() {
     return next;
   }
@@ -100,6 +115,21 @@ final class Spool implements Segment, AutoCloseable {
   @Override
   public Optional<String> positionKey() {
     return Optional.of(key);
+  }
+
+  @Override
+  public boolean isAtomic() {
+    return replacing;
+  }
+
+  @Override
+  public boolean replacesLog() {
+    return replacing;
+  }
+
+  @Override
+  public Optional<Instant> oldestChangeAt() {
+    return Optional.ofNullable(oldestChangeAt);
   }
 
   @Override

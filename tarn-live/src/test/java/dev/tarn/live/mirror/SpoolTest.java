@@ -14,7 +14,7 @@ class SpoolTest {
   private Spool spool(String coordinates, ChangePosition next) throws IOException {
     Spool spool = new Spool("name", "key", folder.resolve(coordinates), next);
     for (int i = 0; i < coordinates.length(); i++) {
-      spool.add(EventJson.truncate("a.b", false));
+      spool.add(EventJson.truncate("a.b", "mysql"));
       spool.place(coordinates.substring(i, i + 1), "");
     }
     spool.finish();
