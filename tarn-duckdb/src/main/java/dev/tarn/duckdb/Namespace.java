@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.type.Values;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,6 +14,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,17 +26,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Namespace implements AutoCloseable {
   private static final int KEPT_ENTRIES = 64;
+  private static final int KEPT_DESCRIPTIONS = 512;
+  private static final int LONGEST_DESCRIBED = 16_384;
+  // The columns of a file can change at any time.
+  private static final Pattern MAY_READ_FILES = Pattern.compile("(?i)read_");
   private static final AtomicLong NEXT_NUMBER = new AtomicLong();
 
   private final DuckConnection connection;
   private final String catalog = "tarn_" + NEXT_NUMBER.incrementAndGet();
   private final Set<String> schemas = new HashSet<>();
   private final Map<TableName, Entry> entries = new HashMap<>();
+  private final SharedTables shared;
+  private final Clock clock;
+  private final List<SharedTables.Shared> held = new ArrayList<>();
+  private final Map<List<String>, List<ResultColumn>> descriptions = new HashMap<>();
   private String currentSchema = "";
   private String timeZone = "UTC";
 
   public Namespace(DuckDb duck) {
+    shared = duck.sharedTables();
     connection = duck.connect();
+    clock = new Clock(connection);
     connection.execute("ATTACH ':memory:' AS " + catalog);
   }
 
@@ -57,6 +72,72 @@ public final class Namespace implements AutoCloseable {
   /** Forgets every name, so that none can reach the pruned or outdated scan of an earlier query. */
   public void clear() {
     List.copyOf(entries.values()).forEach(this::drop);
+    descriptions.clear();
+  }
+
+  /** The names and types of a query's result, remembered while the names keep their meaning. */
+  public List<ResultColumn> describe(String sql) {
+    List<String> key = List.of(sql, currentSchema, timeZone);
+    List<ResultColumn> columns = descriptions.get(key);
+    if (columns == null) {
+      columns = connection.describe(sql);
+      if (sql.length() <= LONGEST_DESCRIBED && !mayContain(sql, MAY_READ_FILES)) {
+        if (descriptions.size() == KEPT_DESCRIPTIONS) {
+          descriptions.clear();
+        }
+        descriptions.put(key, columns);
+      }
+    }
+    return columns;
+  }
+
+  /**
+   * The name of a table that all of the instance's namespaces share. It stays until this one's next
+   * statement.
+   *
+   * @param version with the subject, equal only for tables with the same rows and columns
+   * @param fill creates the table under the given name, if no one has
+   */
+  public String share(Object subject, Object version, Consumer<String> fill) {
+    SharedTables.Shared table = shared.acquire(subject, version, connection, fill);
+    held.add(table);
+    return table.name();
+  }
+
+  /** Whether any of the instance's namespaces has just asked about this version too. */
+  public boolean isRepeated(Object subject, Object version) {
+    return shared.isRepeated(subject, version);
+  }
+
+  /** Whether a query on these names may depend on the present time. */
+  public boolean mayReadClock(String sql) {
+    return mayContain(sql, Clock.READERS);
+  }
+
+  /** Makes this the present time until the next statement. */
+  public void stopClock(Instant time) {
+    clock.stop(time);
+  }
+
+  /** Lets go of what the last statement held, and accepts work again after a cancel. */
+  public void startStatement() {
+    connection.resume();
+    releaseShared();
+    clock.run();
+  }
+
+  private void releaseShared() {
+    held.forEach(shared::release);
+    held.clear();
+  }
+
+  private boolean mayContain(String sql, Pattern words) {
+    return Stream.concat(
+            Stream.of(sql),
+            entries.values().stream()
+                .filter(entry -> entry.kind == Kind.QUERY)
+                .map(entry -> entry.body))
+        .anyMatch(words.asPredicate());
   }
 
   /** Gives these names their meaning. An entry comes after those that it reads. */
@@ -82,6 +163,7 @@ public final class Namespace implements AutoCloseable {
         ensureSchema(entry.name.schema());
         connection.execute("CREATE " + entry.keyword() + " " + qualified(entry.name) + entry.body);
         entries.put(entry.name, entry);
+        descriptions.clear();
       }
     }
   }
@@ -89,6 +171,7 @@ public final class Namespace implements AutoCloseable {
   private void drop(Entry entry) {
     connection.execute("DROP " + entry.keyword() + " " + qualified(entry.name));
     entries.remove(entry.name);
+    descriptions.clear();
   }
 
   private void ensureSchema(String schema) {
@@ -104,6 +187,7 @@ public final class Namespace implements AutoCloseable {
 
   @Override
   public void close() {
+    releaseShared();
     try (connection) {
       connection.resume();
       connection.execute("USE memory; DETACH " + catalog);

@@ -68,7 +68,7 @@ public final class Oracle {
    */
   public List<ResultColumn> describe(String sql) {
     try {
-      return duck.planner().connection().describe(sql);
+      return duck.planner().describe(sql);
     } catch (TarnException e) {
       throw new NotUnderstood(
           "a part of it is not valid by itself: " + DuckErrors.withoutExcerpt(e).getMessage());
@@ -78,7 +78,7 @@ public final class Oracle {
   /** Whether a subquery can do without the query around it. */
   boolean standsAlone(Subquery subquery) {
     try {
-      duck.planner().connection().describe(subquery.query());
+      duck.planner().describe(subquery.query());
       return true;
     } catch (TarnException correlated) {
       return false;

@@ -62,11 +62,8 @@ final class RoutedNames {
     List<Column> columns = version.definition().schema().columns();
     // A patch has no range label, which comes last.
     int count = view.plan().map(plan -> plan.layout().columns().size()).orElse(columns.size());
+    List<Column> read = columns.subList(0, count);
     return new Scanned(
-        route.states(),
-        view.name(),
-        version,
-        columns.subList(0, count),
-        rows -> patches.corrected(route, rows));
+        route.states(), view.name(), version, read, rows -> patches.corrected(route, read, rows));
   }
 }
