@@ -18,7 +18,8 @@ import org.apache.parquet.format.Util;
 
 /** Encodes column chunks, each as one data page with a dictionary page if that pays. */
 final class ChunkEncoder implements AutoCloseable {
-  private final ZstdCompressCtx zstd = new ZstdCompressCtx().setLevel(1);
+  // Few readers verify Parquet's page checksum, but every one verifies that of zstd.
+  private final ZstdCompressCtx zstd = new ZstdCompressCtx().setLevel(1).setChecksum(true);
   private final ByteSink page = new ByteSink();
   private final ByteSink compressed = new ByteSink();
   private final ByteSink chunk = new ByteSink();
