@@ -69,6 +69,7 @@ class ArchitectureTest {
               "dev.tarn.server",
               "picocli",
               "org.jline",
+              "org.sqlite.util",
               "com.fasterxml.jackson"));
 
   private static Map.Entry<String, List<String>> uses(String module, String... packages) {
