@@ -59,6 +59,26 @@ public final class Benchmarks {
     ViewBenchmark.run(wholeCommits(), rounds);
   }
 
+  @Command(description = "Group and sum, beside DuckDB on plain Parquet.")
+  void scan() {
+    Measure.runInFolder(folder -> ScanBenchmark.run(folder, wholeCommits()));
+  }
+
+  @Command(description = "A cold start, beside a JVM with DuckDB.")
+  void start() {
+    Measure.runInFolder(StartBenchmark::run);
+  }
+
+  @Command(description = "Single-row inserts over the wire, beside PostgreSQL.")
+  void writes() {
+    Measure.runInFolder(folder -> WireWriteBenchmark.run(folder, rounds));
+  }
+
+  @Command(description = "64 dashboard clients on a server that mirrors PostgreSQL.")
+  void dashboards(@Option(names = "--seconds", defaultValue = "300") int seconds) {
+    Measure.runInFolder(folder -> new LiveDashboardBenchmark(wholeCommits()).run(folder, seconds));
+  }
+
   private int wholeCommits() {
     if (rows < OrderStream.COMMIT_ROWS || rows % OrderStream.COMMIT_ROWS != 0 || rounds < 1) {
       throw new IllegalArgumentException(

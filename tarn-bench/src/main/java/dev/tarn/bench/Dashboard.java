@@ -1,6 +1,6 @@
 package dev.tarn.bench;
 
-import dev.tarn.engine.Result;
+import dev.tarn.duckdb.Rows;
 import dev.tarn.engine.Session;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ final class Dashboard {
   static final List<String> VIEWS =
       List.of(
           "CREATE ANALYTICAL VIEW daily AS SELECT sold_at::DATE AS day, region, channel, count(*) AS n, sum(amount) AS amount, sum(quantity) AS quantity, avg(amount) AS mean FROM sales GROUP BY ALL",
-          "CREATE ANALYTICAL VIEW products AS SELECT product, count(*) AS n, sum(amount) AS amount FROM sales GROUP BY ALL");
+          "CREATE ANALYTICAL VIEW products AS SELECT product, count(*) AS n, sum(amount) AS amount, sum(quantity) AS quantity FROM sales GROUP BY ALL");
 
   static final List<String> QUERIES =
       List.of(
@@ -26,6 +26,8 @@ final class Dashboard {
           "SELECT channel, avg(amount) FROM sales WHERE region = 'north' GROUP BY 1 ORDER BY 1",
           "SELECT sold_at::DATE AS day, sum(quantity) FROM sales WHERE sold_at >= '2026-07-01' GROUP BY 1 ORDER BY 1",
           "SELECT product, sum(amount) AS revenue FROM sales GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10");
+
+  private static final int LOAD_ROWS = 5_000_000;
 
   private Dashboard() {}
 
@@ -47,9 +49,19 @@ final class Dashboard {
         to);
   }
 
+  static void load(Session session, long rows) {
+    for (long from = 0; from < rows; from += LOAD_ROWS) {
+      session.execute("INSERT INTO sales " + rows(from, Math.min(rows, from + LOAD_ROWS), rows));
+    }
+  }
+
   static List<List<@Nullable Object>> answer(Session session, String query) {
+    return read(session.execute(query));
+  }
+
+  static List<List<@Nullable Object>> read(Rows result) {
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    try (Result result = session.execute(query)) {
+    try (result) {
       while (result.next()) {
         rows.add(IntStream.range(0, result.columns().size()).mapToObj(result::value).toList());
       }

@@ -25,6 +25,32 @@ final class Measure {
     return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
   }
 
+  static double percentile(List<Double> values, int percent) {
+    return values.stream().sorted().toList().get((values.size() - 1) * percent / 100);
+  }
+
+  /** The checkout's {@code tarn} script. Benchmarks run in the checkout's top folder. */
+  static String launcher() {
+    return Path.of("tarn").toAbsolutePath().toString();
+  }
+
+  /** Work that needs a folder, and may fail in any way. */
+  interface Work {
+    void run(Path folder) throws Exception;
+  }
+
+  static void runInFolder(Work work) {
+    inFolder(
+        folder -> {
+          try {
+            work.run(folder);
+            return folder;
+          } catch (Exception e) {
+            throw new IllegalStateException(e);
+          }
+        });
+  }
+
   /** Runs work in a new folder under {@code java.io.tmpdir}, and removes the folder. */
   static <T> T inFolder(Function<Path, T> work) {
     Path folder = Path.of(System.getProperty("java.io.tmpdir"), "tarn-bench-" + UUID.randomUUID());

@@ -8,7 +8,6 @@ import java.util.List;
 
 /** Dashboard queries from fresh and stale views beside the table, and the cost of a refresh. */
 final class ViewBenchmark {
-  private static final int LOAD_ROWS = 5_000_000;
   private static final int WARM_UP_PASSES = 200;
   private static final int ROUTED_PASSES = 31;
 
@@ -35,15 +34,7 @@ final class ViewBenchmark {
 
   private void run() {
     session.execute(Dashboard.TABLE);
-    double load =
-        millis(
-            () -> {
-              for (long from = 0; from < rows; from += LOAD_ROWS) {
-                session.execute(
-                    "INSERT INTO sales "
-                        + Dashboard.rows(from, Math.min(rows, from + LOAD_ROWS), rows));
-              }
-            });
+    double load = millis(() -> Dashboard.load(session, rows));
     Dashboard.VIEWS.forEach(session::execute);
     refresh("FULL");
     passes(WARM_UP_PASSES);
