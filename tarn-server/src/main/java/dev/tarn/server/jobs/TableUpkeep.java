@@ -1,0 +1,70 @@
+package dev.tarn.server.jobs;
+
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.Store;
+import dev.tarn.core.store.Table;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+
+/**
+ * Makes the server answer for every table's upkeep. A store compacts, checkpoints and expires only
+ * the tables whose writer its process has held, so this holds each once.
+ */
+public final class TableUpkeep {
+  private final Store store;
+  private final Set<String> adopted = new HashSet<>();
+  private final Map<String, Health> failing = new ConcurrentHashMap<>();
+  private final ScheduledExecutorService timer;
+  private volatile boolean stopping;
+
+  /** Starts at once. */
+  public TableUpkeep(Store store) {
+    this.store = store;
+    this.timer =
+        Threads.every(
+            Duration.ofSeconds(2), "tarn-tend", new Health("Listing the tables"), this::tick);
+  }
+
+  public long failingCount() {
+    return failing.size();
+  }
+
+  public void stop(Duration patience) {
+    stopping = true;
+    Threads.finish(timer, patience);
+  }
+
+  private void tick() {
+    Set<String> ids = new HashSet<>();
+    for (Table table : store.tables()) {
+      ids.add(table.id());
+      if (!stopping && !table.isForeign() && !adopted.contains(table.id())) {
+        adopt(table);
+      }
+    }
+    adopted.retainAll(ids);
+    failing.keySet().retainAll(ids);
+  }
+
+  private void adopt(Table table) {
+    try {
+      table.writer().close();
+      adopted.add(table.id());
+      failing.remove(table.id());
+    } catch (RuntimeException e) {
+      switch (TarnException.from(e).code()) {
+        // Whoever holds it does its upkeep meanwhile.
+        case TABLE_LOCKED, TABLE_NOT_FOUND -> {}
+
+        default ->
+            failing
+                .computeIfAbsent(table.id(), id -> new Health("The upkeep of " + table.name()))
+                .fail(e);
+      }
+    }
+  }
+}
