@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
 /** The demo's steps. It checks each thing that it claims, and fails if one is not so. */
 final class Demo {
   private static final int TIMED_RUNS = 9;
-  private static final String TABLE =
+  static final String TABLE =
       """
       CREATE TABLE orders (
         id BIGINT PRIMARY KEY, region STRING, customer INT, amount DECIMAL(10,2), placed TIMESTAMP)""";
-  private static final String VIEW =
+  static final String VIEW =
       """
       CREATE ANALYTICAL VIEW daily AS
       SELECT region, CAST(placed AS DATE) AS day, count(*) AS orders, sum(amount) AS revenue
       FROM orders GROUP BY 1, 2""";
-  private static final String REFRESH = "REFRESH ANALYTICAL VIEW daily";
-  private static final String QUERY =
+  static final String REFRESH = "REFRESH ANALYTICAL VIEW daily";
+  static final String QUERY =
       """
       SELECT region, count(*) AS orders, sum(amount) AS revenue
       FROM orders WHERE placed >= '2025-02-01' GROUP BY region ORDER BY revenue DESC""";
@@ -80,12 +80,7 @@ final class Demo {
   }
 
   private void ingest(InputStream changes) {
-    OptionValues options =
-        new OptionValues()
-            .set(Option.TABLE, session.schema() + ".orders")
-            .set(Option.CHANGE_LOG_FORMAT, "debezium")
-            .set(Option.DECIMAL_MODE, "string")
-            .set(Option.ON_RECORD_ERROR, "stop");
+    OptionValues options = OrderLog.options(session.schema()).set(Option.ON_RECORD_ERROR, "stop");
     Summary summary =
         new Ingestion(store, options, context::notice).applyFiles(List.of("-"), changes);
     say(

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
+import dev.tarn.cli.serve.Listening;
+import dev.tarn.core.settings.Settings;
 import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Session;
@@ -14,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -36,6 +39,13 @@ public final class DemoCommand implements Callable<Integer> {
   @Option(names = "--rows", paramLabel = "N", description = "Orders to load. Default: 2000000.")
   private int rows = 2_000_000;
 
+  @Option(
+      names = "--serve",
+      description = "Instead, start a server and open its console on a live stream of changes.")
+  private boolean serve;
+
+  @Mixin private Listening listening = new Listening();
+
   public DemoCommand(CommandContext context) {
     this.context = context;
   }
@@ -48,30 +58,45 @@ public final class DemoCommand implements Callable<Integer> {
     }
     Optional<Path> kept = context.warehouseOption();
     if (kept.isPresent()) {
-      String schema = runIn(kept.get());
+      String schema = runIn(kept.get(), true);
       context
           .out()
           .printf(Locale.ROOT, "The tables stay in schema %s of %s.%n", schema, kept.get());
     } else {
       try (TemporaryFolder folder = new TemporaryFolder()) {
-        runIn(folder.path());
+        runIn(folder.path(), false);
       }
       context.out().println("To keep the tables and query them yourself: tarn demo -w DIR");
     }
     return ExitStatus.DONE;
   }
 
-  private String runIn(Path warehouse) {
-    try (Engine engine = Warehouses.open(warehouse);
+  private String runIn(Path warehouse, boolean kept) {
+    Settings settings = kept ? context.settings() : Settings.NONE;
+    OrderLog log = new OrderLog(rows);
+    String schema;
+    try (Engine engine = Warehouses.open(warehouse, settings, context::notice);
         Session session = engine.session(notice -> {})) {
-      String schema = "demo";
-      for (int n = 2; engine.store().schemas().contains(schema); n++) {
-        schema = "demo" + n;
+      schema = kept ? useNewSchema(engine, session) : session.schema();
+      if (serve) {
+        new LiveDemo(context, log).prepare(engine.store(), session);
+      } else {
+        new Demo(engine.store(), session, context).run(log);
       }
-      session.execute("CREATE SCHEMA " + schema).close();
-      session.execute("USE " + schema).close();
-      new Demo(engine.store(), session, context).run(new OrderLog(rows));
-      return schema;
     }
+    if (serve) {
+      new LiveDemo(context, log).serve(warehouse, settings, schema, listening);
+    }
+    return schema;
+  }
+
+  private static String useNewSchema(Engine engine, Session session) {
+    String schema = "demo";
+    for (int n = 2; engine.store().schemas().contains(schema); n++) {
+      schema = "demo" + n;
+    }
+    session.execute("CREATE SCHEMA " + schema).close();
+    session.execute("USE " + schema).close();
+    return schema;
   }
 }
