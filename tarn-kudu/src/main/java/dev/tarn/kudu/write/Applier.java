@@ -1,0 +1,208 @@
+package dev.tarn.kudu.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.core.change.ChangeBatch;
+import dev.tarn.core.change.ChangeBatchBuilder;
+import dev.tarn.core.change.Operation;
+import dev.tarn.core.store.TableWriter.OnRejection;
+import dev.tarn.core.store.TableWriter.Rejection;
+import dev.tarn.kudu.read.KuduSnapshot;
+import dev.tarn.kudu.read.Lookup;
+import dev.tarn.kudu.read.RowChange;
+import dev.tarn.kudu.schema.Mapping;
+import dev.tarn.kudu.value.Key;
+import dev.tarn.kudu.write.Sender.Verdicts;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Applies change batches to Kudu, with the meaning that {@link TableWriter#write} gives them. */
+final class Applier {
+  private static final int MAX_FLUSH_BYTES = 8 << 20;
+
+  private final KuduSnapshot target;
+  private final Sender sender;
+  private final Safeguard safeguard;
+
+  Applier(KuduSnapshot target, Sender sender, Safeguard safeguard) {
+    this.target = target;
+    this.sender = sender;
+    this.safeguard = safeguard;
+  }
+
+  List<Rejection> apply(ChangeBatch batch, OnRejection onRejection) {
+    return new Run(new RowEncoder(target, batch), onRejection).all();
+  }
+
+  Optional<List<@Nullable Object>> find(Key key) {
+    return Optional.ofNullable(Lookup.rows(target.later(), Set.of(key)).get(key));
+  }
+
+  /** Turns each key's later row back into its earlier one. */
+  void restore(List<RowChange> changes) {
+    List<Mapping.Place> places = target.mapping().places();
+    ChangeBatchBuilder rows = new ChangeBatchBuilder(target.mapping().schema());
+    for (RowChange change : changes) {
+      List<@Nullable Object> before = change.before();
+      List<@Nullable Object> after = change.after();
+      if (before == null) {
+        rows.add(Operation.DELETE_IF_PRESENT, requireNonNull(after).toArray());
+        continue;
+      }
+      @Nullable Object[] cells = before.toArray();
+      for (int i = 0; i < cells.length && after != null; i++) {
+        if (!places.get(i).inKey() && Objects.equals(cells[i], after.get(i))) {
+          cells[i] = ChangeBatchBuilder.ABSENT;
+        }
+      }
+      rows.add(after == null ? Operation.UPSERT : Operation.UPDATE, cells);
+    }
+    try (ChangeBatch batch = rows.build()) {
+      // A row that Kudu no longer takes was changed by another client, whose change stands.
+      new Applier(target, sender, Safeguard.NONE).apply(batch, OnRejection.SKIP);
+    }
+  }
+
+  /** The way through one batch. */
+  private final class Run {
+    private final RowEncoder rows;
+    private final boolean stops;
+    private final List<Mutation> pending = new ArrayList<>();
+    private final List<Rejection> rejections = new ArrayList<>();
+    private int pendingBytes;
+
+    Run(RowEncoder rows, OnRejection onRejection) {
+      this.rows = rows;
+      this.stops = onRejection == OnRejection.STOP;
+    }
+
+    List<Rejection> all() {
+      for (int row = 0; row < rows.batch().rowCount() && !isStopped(); row++) {
+        try {
+          if (rows.batch().operation(row) == Operation.MOVE_FROM) {
+            move(row++);
+          } else {
+            add(rows.encode(row));
+          }
+        } catch (RowEncoder.Refused refused) {
+          rejections.add(refused.rejection());
+        }
+      }
+      flush();
+      rejections.sort(Comparator.comparingInt(Rejection::row));
+      return isStopped() ? rejections.subList(0, 1) : rejections;
+    }
+
+    private boolean isStopped() {
+      return stops && !rejections.isEmpty();
+    }
+
+    private void add(Mutation mutation) {
+      if (rows.setsNothing(mutation)) {
+        flush();
+        if (!isStopped() && find(rows.key(mutation.row())).isEmpty()) {
+          rejections.add(rows.missing(mutation));
+        }
+        return;
+      }
+      pending.add(mutation);
+      pendingBytes += mutation.bytes();
+      if (pending.size() >= target.connection().settings().bufferRows()
+          || pendingBytes >= MAX_FLUSH_BYTES) {
+        flush();
+      }
+    }
+
+    private void flush() {
+      if (pending.isEmpty()) {
+        return;
+      }
+      safeguard.beforeFlush(rows, pending);
+      Verdicts verdicts = sender.flush(rows, pending);
+      safeguard.afterFlush(verdicts.unapplied());
+      rejections.addAll(verdicts.rejections());
+      if (stops && !verdicts.rejections().isEmpty()) {
+        takeBackAfter(verdicts.rejections().get(0).row(), verdicts);
+      }
+      pending.clear();
+      pendingBytes = 0;
+    }
+
+    /**
+     * Kudu goes on past a rejected row. The keys that it went on to are written again without it.
+     */
+    private void takeBackAfter(int rejected, Verdicts verdicts) {
+      List<Mutation> applied =
+          IntStream.range(0, pending.size())
+              .filter(i -> !verdicts.unapplied().get(i))
+              .mapToObj(pending::get)
+              .toList();
+      Set<Key> keys = new HashSet<>();
+      applied.stream().filter(m -> m.row() > rejected).forEach(m -> keys.add(rows.key(m.row())));
+      if (keys.isEmpty()) {
+        return;
+      }
+      KuduSnapshot now = target.later();
+      restore(Undo.differences(keys, now.atTimestamp(verdicts.timestamp()), now));
+      List<Mutation> again = new ArrayList<>();
+      for (Mutation mutation : applied) {
+        if (mutation.row() < rejected && keys.contains(rows.key(mutation.row()))) {
+          again.add(encodeAgain(mutation.row()));
+        }
+      }
+      if (!again.isEmpty()) {
+        sender.flush(rows, again);
+      }
+    }
+
+    private Mutation encodeAgain(int row) {
+      try {
+        return rows.encode(row);
+      } catch (RowEncoder.Refused e) {
+        throw new IllegalStateException("The row was encoded before", e);
+      }
+    }
+
+    /** The new row is written first, since only it can be refused. */
+    private void move(int from) throws RowEncoder.Refused {
+      flush();
+      if (isStopped()) {
+        return;
+      }
+      int to = from + 1;
+      boolean needsOld = rows.batch().operation(to) == Operation.UPDATE;
+      Mutation removal = rows.encode(from);
+      List<@Nullable Object> old = find(rows.key(from)).orElse(null);
+      if (old == null && needsOld) {
+        rejections.add(rows.missing(removal));
+        return;
+      }
+      @Nullable Object[] cells = new Object[target.mapping().places().size()];
+      for (int i = 0; i < cells.length; i++) {
+        cells[i] =
+            !rows.isAbsent(i, to)
+                ? rows.value(i, to)
+                : old == null ? ChangeBatchBuilder.ABSENT : old.get(i);
+      }
+      boolean stays = old != null && target.mapping().keyOf(i -> cells[i]).equals(rows.key(from));
+      Operation operation = needsOld && !stays ? Operation.INSERT : Operation.UPSERT;
+      try (ChangeBatch arrival =
+          new ChangeBatchBuilder(target.mapping().schema()).add(operation, cells).build()) {
+        for (Rejection refused : apply(arrival, OnRejection.SKIP)) {
+          rejections.add(new Rejection(from, refused.code(), refused.message()));
+          return;
+        }
+      }
+      if (old != null && !stays) {
+        add(removal);
+      }
+    }
+  }
+}

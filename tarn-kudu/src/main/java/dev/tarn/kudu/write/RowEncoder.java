@@ -1,0 +1,342 @@
+package dev.tarn.kudu.write;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.FormatMethod;
+import dev.tarn.core.change.ChangeBatch;
+import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.store.TableWriter.Rejection;
+import dev.tarn.core.table.Column;
+import dev.tarn.core.table.TableName;
+import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.Values;
+import dev.tarn.core.type.Vectors;
+import dev.tarn.kudu.client.Failures;
+import dev.tarn.kudu.read.KuduSnapshot;
+import dev.tarn.kudu.schema.KuduTypes;
+import dev.tarn.kudu.schema.Mapping.Place;
+import dev.tarn.kudu.value.Key;
+import dev.tarn.kudu.value.ValueCodec;
+import java.math.BigDecimal;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.kudu.Type;
+import org.apache.kudu.client.KuduTable;
+import org.apache.kudu.client.PartialRow;
+import org.apache.kudu.client.Status;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the rows of one batch into Kudu's operations, and Kudu's verdicts into rejections. */
+final class RowEncoder {
+  private static final int MAX_LONG_DIGITS = 18;
+  private static final int DECIMAL_BYTES = 16;
+
+  // A request beyond Kudu's limit on messages would fail as a whole, and not for its one row.
+  private static final int MAX_ROW_BYTES = 32 << 20;
+
+  private final KuduSnapshot target;
+  private final ChangeBatch batch;
+  private final Place[] places;
+  private final Setter[] setters;
+  private final BitSet[] absent;
+
+  /** Thrown for a row that cannot be sent. */
+  static final class Refused extends Exception {
+    private final transient Rejection rejection;
+
+    Refused(Rejection rejection) {
+      super(null, null, false, false);
+      this.rejection = rejection;
+    }
+
+    Rejection rejection() {
+      return rejection;
+    }
+  }
+
+  /** Sets a cell that is not NULL, and gives its length if that varies. */
+  private interface Setter {
+    int set(PartialRow out, int row);
+  }
+
+  RowEncoder(KuduSnapshot target, ChangeBatch batch) {
+    this.target = target;
+    this.batch = batch;
+    this.places = target.mapping().places().toArray(Place[]::new);
+    this.setters = new Setter[places.length];
+    this.absent = new BitSet[places.length];
+    for (int i = 0; i < places.length; i++) {
+      setters[i] = setter(places[i], batch.vector(i));
+      absent[i] = batch.absentRows(i);
+    }
+  }
+
+  ChangeBatch batch() {
+    return batch;
+  }
+
+  Key key(int row) {
+    return target.mapping().keyOf(column -> value(column, row));
+  }
+
+  /** A cell as a new row would have it. */
+  @Nullable Object value(int column, int row) {
+    Column declared = places[column].column();
+    return absent[column].get(row)
+        ? declared.defaultValue()
+        : Vectors.get(declared.type(), batch.vector(column), row);
+  }
+
+  boolean isAbsent(int column, int row) {
+    return absent[column].get(row);
+  }
+
+  /** Kudu refuses an update that sets nothing, without saying whether the row is there. */
+  boolean setsNothing(Mutation mutation) {
+    if (mutation.sent() != Operation.UPDATE) {
+      return false;
+    }
+    for (int i = 0; i < places.length; i++) {
+      if (!places[i].stored().isKey() && !absent[i].get(mutation.row())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  Mutation encode(int row) throws Refused {
+    Operation asked = batch.operation(row);
+    Column lacking = asked == Operation.INSERT || asked == Operation.UPSERT ? lacking(row) : null;
+    if (lacking != null && asked == Operation.INSERT) {
+      throw new Refused(incomplete(row, lacking));
+    }
+    // Kudu refuses such an upsert even where the row is stored.
+    Operation sent = lacking == null ? asked : Operation.UPDATE;
+    KuduTable table = target.table();
+    org.apache.kudu.client.Operation request =
+        switch (sent) {
+          case INSERT -> table.newInsert();
+          case UPDATE -> table.newUpdate();
+          case UPSERT -> table.newUpsert();
+          case DELETE, DELETE_IF_PRESENT, MOVE_FROM -> table.newDelete();
+        };
+    long bytes = table.getSchema().getRowSize();
+    boolean keyOnly = sent.usesOnlyKey();
+    for (int i = 0; i < places.length; i++) {
+      if (places[i].inKey() || !(keyOnly || absent[i].get(row))) {
+        bytes += set(request.getRow(), i, row, keyOnly);
+      }
+    }
+    if (bytes > MAX_ROW_BYTES) {
+      throw new Refused(beyondLimits(row, "the row has " + bytes + " bytes"));
+    }
+    return new Mutation(row, sent, request, lacking, (int) bytes);
+  }
+
+  /** Null if Kudu's error is no fault of the row, as for a delete that need find nothing. */
+  @Nullable Rejection rejection(Mutation mutation, Status status, boolean inNoRange) {
+    int row = mutation.row();
+    if (status.isAlreadyPresent()) {
+      return duplicate(row);
+    }
+    if (!status.isNotFound()) {
+      return status.isImmutable()
+          ? rejection(
+              row,
+              ErrorCode.INVALID_VALUE,
+              "Kudu cannot change the row of %s with %s: %s",
+              name(),
+              describeKey(row),
+              Failures.detail(status))
+          : beyondLimits(row, Failures.detail(status));
+    }
+    if (inNoRange && !mutation.sent().usesOnlyKey()) {
+      return rejection(
+          row,
+          ErrorCode.NO_RANGE_PARTITION,
+          "No range partition of %s holds %s: add one with ALTER TABLE ... ADD RANGE PARTITION",
+          name(),
+          describe(
+              requireNonNull(target.entry().definition().partitioning().range()).columns(), row));
+    }
+    return mutation.sent() == Operation.DELETE_IF_PRESENT ? null : missing(mutation);
+  }
+
+  Rejection missing(Mutation mutation) {
+    Column lacking = mutation.lacking();
+    return lacking != null
+        ? incomplete(mutation.row(), lacking)
+        : rejection(
+            mutation.row(),
+            ErrorCode.KEY_NOT_FOUND,
+            "Key not found: %s has no row with %s to update or delete",
+            name(),
+            describeKey(mutation.row()));
+  }
+
+  private Rejection duplicate(int row) {
+    return rejection(
+        row,
+        ErrorCode.DUPLICATE_KEY,
+        "Duplicate key: %s already has a row with %s. Use an upsert to replace it",
+        name(),
+        describeKey(row));
+  }
+
+  private @Nullable Column lacking(int row) {
+    for (int i = 0; i < places.length; i++) {
+      if (absent[i].get(row)) {
+        Column column = places[i].column();
+        if (!column.nullable() && column.defaultValue() == null && !places[i].inKey()) {
+          return column;
+        }
+      }
+    }
+    return null;
+  }
+
+  private int set(PartialRow out, int position, int row, boolean keyOnly) throws Refused {
+    Place place = places[position];
+    Column column = place.column();
+    try {
+      if (place.encodedKey() >= 0) {
+        out.addBinary(
+            place.encodedKey(),
+            ValueCodec.encodeKey(List.of(column), Collections.singletonList(value(position, row))));
+        if (keyOnly) {
+          return 0;
+        }
+      }
+      boolean isNull = batch.vector(position).isNull(row);
+      Object fallback = isNull ? value(position, row) : null;
+      if (place.nullFlag() >= 0) {
+        out.addByte(place.nullFlag(), (byte) (isNull && fallback == null ? 1 : 0));
+        fallback = isNull && fallback == null ? KuduTypes.placeholder(column.type()) : fallback;
+      }
+      if (!isNull) {
+        return setters[position].set(out, row);
+      }
+      if (fallback != null) {
+        out.addObject(place.index(), KuduTypes.toKudu(column.type(), fallback));
+      } else if (place.stored().isNullable()) {
+        out.setNull(place.index());
+      } else {
+        throw new Refused(nullRefused(row, place));
+      }
+      return 0;
+    } catch (IllegalArgumentException e) {
+      throw new Refused(beyondLimits(row, column.name() + ": " + e.getMessage()));
+    }
+  }
+
+  private static Setter setter(Place place, FieldVector vector) {
+    int index = place.index();
+    DataType type = place.column().type();
+    Type stored = place.stored().getType();
+    if (stored == Type.INT64 || stored == Type.UNIXTIME_MICROS) {
+      return (out, row) -> {
+        out.addLong(index, vector.getDataBuffer().getLong((long) row * Long.BYTES));
+        return 0;
+      };
+    }
+    if (stored == Type.STRING && vector instanceof VarCharVector text) {
+      return (out, row) -> {
+        byte[] bytes = text.get(row);
+        out.addStringUtf8(index, bytes);
+        return bytes.length;
+      };
+    }
+    if (stored == Type.DECIMAL && type.precision() <= MAX_LONG_DIGITS) {
+      return (out, row) -> {
+        long unscaled = vector.getDataBuffer().getLong((long) row * DECIMAL_BYTES);
+        out.addDecimal(index, BigDecimal.valueOf(unscaled, type.scale()));
+        return 0;
+      };
+    }
+    return (out, row) -> {
+      Object value = KuduTypes.toKudu(type, requireNonNull(Vectors.get(type, vector, row)));
+      if (stored == Type.VARCHAR) {
+        checkLength((String) value, place.stored().getTypeAttributes().getLength());
+      }
+      out.addObject(index, value);
+      return value instanceof byte[] bytes
+          ? bytes.length
+          : value instanceof String s ? s.length() : 0;
+    };
+  }
+
+  // The client would cut the text short.
+  private static void checkLength(String text, int limit) {
+    if (text.length() > limit) {
+      throw new IllegalArgumentException(
+          text.length() + " characters do not fit in VARCHAR(" + limit + ")");
+    }
+  }
+
+  private Rejection nullRefused(int row, Place place) {
+    return place.stored().isAutoIncrementing()
+        ? rejection(
+            row,
+            ErrorCode.NOT_SUPPORTED,
+            "Kudu numbers the rows of %s itself, so Tarn could not take a new one back: add rows with"
+                + " another client",
+            name())
+        : rejection(
+            row,
+            ErrorCode.NULL_NOT_ALLOWED,
+            "%s.%s is %s, so it cannot be NULL or missing: give it a value",
+            name(),
+            place.column().name(),
+            place.inKey() ? "part of the primary key" : "NOT NULL");
+  }
+
+  private Rejection incomplete(int row, Column column) {
+    return rejection(
+        row,
+        ErrorCode.NULL_NOT_ALLOWED,
+        "A new row of %s lacks %s, which is NOT NULL and has no default: give it a value",
+        name(),
+        column.name());
+  }
+
+  private Rejection beyondLimits(int row, String detail) {
+    return rejection(
+        row,
+        ErrorCode.VALUE_OUT_OF_RANGE,
+        "Kudu cannot store the row of %s with %s (%s). By default a cell holds 64 KiB and a key 16"
+            + " KiB, and dates run from the year 1 to 9999",
+        name(),
+        describeKey(row),
+        detail);
+  }
+
+  private String describeKey(int row) {
+    return describe(target.mapping().schema().primaryKey(), row);
+  }
+
+  private String describe(List<String> columns, int row) {
+    return columns.stream()
+        .map(
+            name -> {
+              int position = target.mapping().schema().indexOf(name);
+              String text = Values.literal(places[position].column().type(), value(position, row));
+              return name + " = " + (text.length() > 80 ? text.substring(0, 80) + "..." : text);
+            })
+        .collect(joining(", "));
+  }
+
+  private TableName name() {
+    return target.entry().name();
+  }
+
+  @FormatMethod
+  private static Rejection rejection(int row, ErrorCode code, String format, Object... arguments) {
+    return new Rejection(row, code, String.format(Locale.ROOT, format, arguments));
+  }
+}
