@@ -5,6 +5,7 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Ddl;
+import dev.tarn.core.table.Derivation;
 import dev.tarn.core.table.KuduProperties;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.Partitioning;
@@ -37,6 +38,7 @@ final class Definitions {
   }
 
   TableDefinition table(List<ColumnDefinition> declared, Layout layout) {
+    checkProperties(layout.properties());
     List<Column> columns = new ArrayList<>();
     for (ColumnDefinition column : declared) {
       boolean inKey = layout.primaryKey().stream().anyMatch(key -> Names.same(key, column.name()));
@@ -93,6 +95,15 @@ final class Definitions {
     return ranges.stream()
         .map(range -> new RangePartition(bounds.get(range.lower()), bounds.get(range.upper())))
         .toList();
+  }
+
+  static void checkProperties(Map<String, String> properties) {
+    for (String property : List.of(Derivation.DERIVED, Derivation.SEGMENT_COLUMN)) {
+      if (properties.containsKey(property)) {
+        throw new TarnException(
+            ErrorCode.INVALID_PROPERTY, "The property '%s' is Tarn's own: leave it out", property);
+      }
+    }
   }
 
   void noticeIgnoredOptions(List<ColumnDefinition> columns) {

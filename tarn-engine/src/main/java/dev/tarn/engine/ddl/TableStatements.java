@@ -24,6 +24,7 @@ import dev.tarn.engine.statement.Layout;
 import dev.tarn.engine.statement.Statement;
 import dev.tarn.engine.statement.TableChange;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Creates, alters and maintains tables. The store judges whether a definition is valid. */
@@ -57,7 +58,9 @@ public final class TableStatements {
     try (TableWriter writer = table.writer()) {
       if (alter.change() instanceof TableChange.Direct direct) {
         // Asking for the definition would need the cluster, whose address this may correct.
-        checkCluster(table, direct.alteration());
+        if (direct.alteration() instanceof Alteration.SetProperties set) {
+          checkProperties(table, set.properties());
+        }
         writer.alter(direct.alteration());
       } else {
         alteration(alter.change(), table.name(), writer.definition()).ifPresent(writer::alter);
@@ -130,15 +133,16 @@ public final class TableStatements {
     return Optional.of(new Alteration.DropRange(range(drop.range(), name, table), drop.ifExists()));
   }
 
-  private static void checkCluster(Table table, Alteration alteration) {
-    if (alteration instanceof Alteration.SetProperties set
-        && !KuduProperties.isInCluster(table.definition())
-        && set.properties().containsKey(KuduProperties.MASTERS)) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED,
-          "'%s' cannot move %s to a Kudu cluster: copy it with CREATE TABLE ... STORED AS KUDU AS",
-          KuduProperties.MASTERS,
-          table.name());
+  private static void checkProperties(Table table, Map<String, String> properties) {
+    Definitions.checkProperties(properties);
+    for (String property : List.of(KuduProperties.MASTERS, KuduProperties.TABLE_NAME)) {
+      if (properties.containsKey(property) && !KuduProperties.isInCluster(table.definition())) {
+        throw new TarnException(
+            ErrorCode.NOT_SUPPORTED,
+            "'%s' cannot move %s to a Kudu cluster: copy it with CREATE TABLE ... STORED AS KUDU AS",
+            property,
+            table.name());
+      }
     }
   }
 

@@ -18,6 +18,7 @@ import dev.tarn.engine.relation.DuckSession;
 import dev.tarn.engine.relation.Projection;
 import dev.tarn.engine.relation.Snapshot;
 import dev.tarn.engine.relation.TableRelation;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +47,7 @@ final class Installer {
   /** The names and types of a query's result. */
   List<ResultColumn> describe(String sql, List<Binding> bindings) {
     show(duck.planner(), bindings.stream().map(Installer::standIn).toList());
-    return duck.planner().connection().describe(sql);
+    return duck.planner().describe(sql);
   }
 
   /**
@@ -66,11 +67,13 @@ final class Installer {
       return Map.of();
     }
     show(duck.planner(), bindings.stream().map(Installer::standIn).toList());
+    if (duck.planner().mayReadClock(sql)) {
+      // Files that one moment's conditions leave out may hold rows for the next.
+      Instant now = Instant.now();
+      duck.planner().stopClock(now);
+      duck.runner().stopClock(now);
+    }
     return duck.planFilters().of(sql, prunable);
-  }
-
-  Map<TableName, Need> filters(String sql, List<Binding> bindings) {
-    return needs(sql, bindings, true);
   }
 
   /** Makes the runner ready for the query, and returns its {@code scan} steps. */
