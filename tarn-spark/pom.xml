@@ -105,6 +105,23 @@
           <artifactId>tarn-cli</artifactId>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>dev.tarn</groupId>
+          <artifactId>tarn-engine</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.tarn</groupId>
+          <artifactId>tarn-s3</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.tarn</groupId>
+          <artifactId>tarn-servers</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
 

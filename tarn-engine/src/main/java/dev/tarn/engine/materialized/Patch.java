@@ -138,18 +138,6 @@ public final class Patch implements AutoCloseable {
     return "SELECT " + StateLayout.list(layout.columns()) + " FROM " + table;
   }
 
-  /** The view's states as a refresh would leave them. */
-  public String over(String stored) {
-    return String.format(
-        Locale.ROOT,
-        "SELECT s.* FROM (%s) AS s ANTI JOIN %s AS p ON %s UNION ALL %s WHERE %s > 0",
-        stored,
-        table,
-        layout.sameKey("s", "p"),
-        states(),
-        StateLayout.COUNT);
-  }
-
   @Override
   public void close() {
     connection.execute("DROP TABLE " + table);
