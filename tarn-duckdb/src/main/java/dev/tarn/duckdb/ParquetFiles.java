@@ -6,6 +6,7 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
+import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -110,7 +111,7 @@ final class ParquetFiles {
       String value =
           field == null
               ? Values.literal(column.type(), column.defaultValue())
-              : Names.quote(field.name);
+              : value(field, column);
       boolean typed = field != null && field.type.equals(DuckTypes.name(column.type()));
       boolean named = typed && field != null && field.name.equals(column.name());
       list.add(
@@ -118,6 +119,27 @@ final class ParquetFiles {
               + (named ? "" : " AS " + Names.quote(column.name())));
     }
     return new Read(list.toString(), "read_parquet(" + paths(files) + OPTIONS);
+  }
+
+  private static String value(Field field, Column column) {
+    String name = Names.quote(field.name);
+    // This is how a table shows a column whose type Tarn lacks. DuckDB drops the call if no one
+    // reads it.
+    if (column.type().equals(DataType.JSON) && !field.type.matches("VARCHAR|JSON")) {
+      return "error("
+          + Values.quote(
+              "Cannot read column "
+                  + column.name()
+                  + ", which another engine gave a type that Tarn lacks: select the other columns")
+          + ")";
+    }
+    // A plain cast between the two would use the session's time zone.
+    boolean zoneDiffers =
+        column.type().equals(DataType.TIMESTAMPTZ)
+            ? field.type.equals("TIMESTAMP")
+            : column.type().equals(DataType.TIMESTAMP)
+                && field.type.equals(DuckTypes.name(DataType.TIMESTAMPTZ));
+    return zoneDiffers ? "timezone('UTC', " + name + ")" : name;
   }
 
   // For a file with a column that would hide the position: here fields are called c1, c2...

@@ -19,17 +19,22 @@ import dev.tarn.core.task.Cluster;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.lake.catalog.Catalog;
 import dev.tarn.lake.commit.SnapshotCommit;
+import dev.tarn.lake.foreign.ForeignTables;
 import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.io.StorageAddress;
 import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.io.WarehouseFiles;
 import dev.tarn.lake.io.Workers;
+import dev.tarn.lake.state.Lazy;
 import dev.tarn.lake.state.LogPolicy;
 import dev.tarn.lake.state.TableLoader;
 import dev.tarn.lake.state.Tuning;
 import dev.tarn.lake.state.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,6 +47,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,6 +59,7 @@ public final class LakeStore implements Store {
 
   private final Warehouse warehouse;
   private final Catalog catalog;
+  private final Supplier<ForeignTables> foreign;
   private final @Nullable DuckDb ownDuck;
   private final Map<TableName, LakeTable> open = new ConcurrentHashMap<>();
 
@@ -80,6 +87,7 @@ public final class LakeStore implements Store {
     this.catalog = Catalog.open(files, settings);
     this.ownDuck = ownDuck;
     this.warehouse = new Warehouse(root, tuning, files, catalog, logPolicy, cluster, duck);
+    this.foreign = new Lazy<>(() -> new ForeignTables(warehouse));
     this.background = Objects.requireNonNullElse(tuning.background(), upkeepThread);
     if (tuning.background() == null) {
       // Each tick asks the catalog about every table in use.
@@ -143,14 +151,29 @@ public final class LakeStore implements Store {
 
   @Override
   public List<Table> tables() {
-    return catalog.tables().entrySet().stream()
-        .<Table>flatMap(entry -> handle(entry.getKey(), entry.getValue()).stream())
-        .toList();
+    List<Table> tables = new ArrayList<>();
+    Map<TableName, Catalog.Entry> others = new HashMap<>();
+    catalog
+        .tables()
+        .forEach(
+            (name, entry) ->
+                handle(name, entry).ifPresentOrElse(tables::add, () -> others.put(name, entry)));
+    if (!others.isEmpty()) {
+      tables.addAll(foreign.get().openAll(others));
+      tables.sort(Comparator.comparing(Table::name));
+    }
+    return tables;
   }
 
   @Override
   public Optional<Table> table(TableName name) {
-    return catalog.table(name).flatMap(entry -> handle(name, entry));
+    return catalog
+        .table(name)
+        .map(
+            entry ->
+                handle(name, entry)
+                    .map(Table.class::cast)
+                    .orElseGet(() -> foreign.get().open(name, entry)));
   }
 
   @Override
@@ -174,12 +197,16 @@ public final class LakeStore implements Store {
 
   @Override
   public void drop(TableName name) {
-    LakeTable table =
-        catalog
-            .table(name)
-            .flatMap(entry -> handle(name, entry))
+    Table found =
+        table(name)
             .orElseThrow(
                 () -> new TarnException(ErrorCode.TABLE_NOT_FOUND, "There is no table %s", name));
+    if (!(found instanceof LakeTable table)) {
+      throw new TarnException(
+          ErrorCode.NOT_SUPPORTED,
+          "Another engine made table %s, so Tarn only reads it: drop it there",
+          name);
+    }
     table.editor().open();
     try {
       catalog.unregister(name, table.editor().loader().folder());

@@ -8,27 +8,21 @@ import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.lake.catalog.Retention;
-import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.layout.FixedValues;
-import dev.tarn.lake.layout.Layout;
 import dev.tarn.lake.layout.Partition;
-import dev.tarn.lake.state.DataEntry;
 import dev.tarn.lake.state.History;
 import dev.tarn.lake.state.LeasedState;
 import dev.tarn.lake.state.Manifests;
 import dev.tarn.lake.state.TableState;
 import dev.tarn.lake.write.TableEditor;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.util.ContentFileUtil;
-import org.jspecify.annotations.Nullable;
 
 /** One version of a table, and the leases that keep it readable. */
 final class LakeVersion implements TableVersion {
@@ -94,41 +88,16 @@ final class LakeVersion implements TableVersion {
 
   @Override
   public List<StoredFile> files() {
-    List<StoredFile> files = new ArrayList<>();
-    for (DataEntry entry : state.dataFiles()) {
-      files.add(describe(StoredFile.Content.DATA, entry.file(), entry.partition(), null));
-    }
-    for (Manifests.Listed listed : state.base().files().deletes()) {
-      DeleteFile file = (DeleteFile) listed.file();
-      files.add(
-          describe(
-              ContentFileUtil.isDV(file)
-                  ? StoredFile.Content.DELETION_VECTOR
-                  : StoredFile.Content.POSITION_DELETES,
-              file,
-              listed.partition(),
-              ContentFileUtil.referencedDataFileLocation(file)));
-    }
-    return files;
+    return Stream.concat(
+            state.dataFiles().stream().map(entry -> describe(entry.file(), entry.partition())),
+            state.base().files().deletes().stream()
+                .map(listed -> describe(listed.file(), listed.partition())))
+        .toList();
   }
 
-  private StoredFile describe(
-      StoredFile.Content content,
-      ContentFile<?> file,
-      Partition partition,
-      @Nullable String referenced) {
-    Layout layout = state.base().layout(partition.specId());
-    TableFolder folder = state.head().folder();
-    return new StoredFile(
-        content,
-        folder.locate(file.location()),
-        layout.describe(partition),
-        layout.bucket(partition),
-        file.recordCount(),
-        file instanceof DeleteFile delete && content == StoredFile.Content.DELETION_VECTOR
-            ? delete.contentSizeInBytes()
-            : file.fileSizeInBytes(),
-        referenced == null ? null : folder.locate(referenced));
+  private StoredFile describe(ContentFile<?> file, Partition partition) {
+    return Manifests.describe(
+        state.head().folder(), state.base().layout(partition.specId()), file, partition);
   }
 
   @Override

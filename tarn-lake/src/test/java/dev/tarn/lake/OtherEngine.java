@@ -17,10 +17,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
@@ -28,10 +31,14 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.deletes.EqualityDeleteWriter;
+import org.apache.iceberg.deletes.PositionDelete;
+import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types.NestedField;
@@ -54,11 +61,24 @@ final class OtherEngine implements AutoCloseable {
   }
 
   OtherEngine(Path root, TableName name) {
+    this(root, catalog -> catalog.loadTable(TableIdentifier.of(name.schema(), name.name())));
+  }
+
+  /** Creates a table of its own. */
+  OtherEngine(Path root, TableIdentifier name, Schema schema, PartitionSpec spec, int format) {
+    this(
+        root,
+        catalog ->
+            catalog.createTable(
+                name, schema, spec, Map.of("format-version", Integer.toString(format))));
+  }
+
+  private OtherEngine(Path root, Function<JdbcCatalog, Table> open) {
     catalog.setConf(HADOOP);
     catalog.initialize(
         "tarn",
         Map.of("uri", "jdbc:sqlite:" + root.resolve("catalog.db"), "warehouse", root.toString()));
-    this.table = catalog.loadTable(TableIdentifier.of(name.schema(), name.name()));
+    this.table = open.apply(catalog);
   }
 
   /** The user's columns of every row, as Tarn's values. */
@@ -87,26 +107,74 @@ final class OtherEngine implements AutoCloseable {
 
   /** Writes a data file, in the partition of its first row. Hidden columns are left null. */
   DataFile write(List<List<Object>> rows) throws IOException {
-    List<Record> records = new ArrayList<>();
-    for (List<Object> row : rows) {
-      Record record = GenericRecord.create(table.schema());
-      IntStream.range(0, row.size()).forEach(i -> record.set(i, row.get(i)));
-      records.add(record);
-    }
-    PartitionKey partition = new PartitionKey(table.spec(), table.schema());
-    partition.partition(new InternalRecordWrapper(table.schema().asStruct()).wrap(records.get(0)));
+    return write(rows, table.schema());
+  }
+
+  /** Writes just some of the table's columns. */
+  DataFile write(List<List<Object>> rows, Schema stored) throws IOException {
     DataWriter<Record> writer =
-        Parquet.writeData(
-                org.apache.iceberg.Files.localOutput(
-                    table.location() + "/data/" + UUID.randomUUID() + ".parquet"))
+        Parquet.writeData(newFile())
             .forTable(table)
-            .withPartition(partition)
+            .schema(stored)
+            .withPartition(partition(rows.get(0)))
             .createWriterFunc(GenericParquetWriter::create)
             .build();
     try (writer) {
-      records.forEach(writer::write);
+      rows.forEach(row -> writer.write(record(row, stored)));
     }
     return writer.toDataFile();
+  }
+
+  /** Writes equality deletes from whole rows, in the partition of the first. */
+  DeleteFile deleteEqual(List<List<Object>> rows, String... columns) throws IOException {
+    Schema compared = table.schema().select(columns);
+    EqualityDeleteWriter<Record> writer =
+        Parquet.writeDeletes(newFile())
+            .forTable(table)
+            .rowSchema(compared)
+            .equalityFieldIds(compared.columns().stream().map(NestedField::fieldId).toList())
+            .withPartition(partition(rows.get(0)))
+            .createWriterFunc(GenericParquetWriter::create)
+            .buildEqualityWriter();
+    try (writer) {
+      rows.forEach(row -> writer.write(record(row, compared)));
+    }
+    return writer.toDeleteFile();
+  }
+
+  DeleteFile deletePosition(DataFile file, long position) throws IOException {
+    PositionDeleteWriter<Record> writer =
+        Parquet.writeDeletes(newFile())
+            .withSpec(table.spec())
+            .withPartition(file.partition())
+            .buildPositionWriter();
+    try (writer) {
+      writer.write(PositionDelete.<Record>create().set(file.location(), position));
+    }
+    return writer.toDeleteFile();
+  }
+
+  private OutputFile newFile() {
+    return org.apache.iceberg.Files.localOutput(
+        table.location() + "/data/" + UUID.randomUUID() + ".parquet");
+  }
+
+  private Record record(List<Object> row, Schema schema) {
+    Record record = GenericRecord.create(schema);
+    for (int i = 0; i < row.size(); i++) {
+      String name = table.schema().columns().get(i).name();
+      if (schema.findField(name) != null) {
+        record.setField(name, row.get(i));
+      }
+    }
+    return record;
+  }
+
+  private PartitionKey partition(List<Object> row) {
+    PartitionKey partition = new PartitionKey(table.spec(), table.schema());
+    partition.partition(
+        new InternalRecordWrapper(table.schema().asStruct()).wrap(record(row, table.schema())));
+    return partition;
   }
 
   private static Object value(Object value) {

@@ -4,6 +4,7 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.TypeNames;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.IntSupplier;
 import org.apache.iceberg.expressions.Expressions;
@@ -12,7 +13,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /** Tarn's types as Iceberg's, and back. */
-final class IcebergTypes {
+public final class IcebergTypes {
   private IcebergTypes() {}
 
   /** The nearest Iceberg type. The items of lists take their field ids from {@code ids}. */
@@ -53,6 +54,18 @@ final class IcebergTypes {
   }
 
   static DataType toTarn(String column, Type type) {
+    return find(type)
+        .orElseThrow(
+            () ->
+                new TarnException(
+                    ErrorCode.UNSUPPORTED_FORMAT,
+                    "Another engine gave column %s the type %s, which Tarn cannot read: drop it there",
+                    column,
+                    type));
+  }
+
+  /** Empty if Tarn has no such type. */
+  public static Optional<DataType> find(Type type) {
     return switch (type.typeId()) {
       case BOOLEAN,
           INTEGER,
@@ -66,14 +79,9 @@ final class IcebergTypes {
           TIME,
           TIMESTAMP,
           UUID ->
-          TypeNames.parse(type.toString());
-      case LIST -> DataType.listOf(toTarn(column, type.asListType().elementType()));
-      default ->
-          throw new TarnException(
-              ErrorCode.UNSUPPORTED_FORMAT,
-              "Another engine gave column %s the type %s, which Tarn cannot read: drop it there",
-              column,
-              type);
+          Optional.of(TypeNames.parse(type.toString()));
+      case LIST -> find(type.asListType().elementType()).map(DataType::listOf);
+      default -> Optional.empty();
     };
   }
 

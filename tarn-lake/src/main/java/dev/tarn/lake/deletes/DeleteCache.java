@@ -71,6 +71,17 @@ public final class DeleteCache {
     return union.getOrDefault(dataFile, NONE);
   }
 
+  /** Positions that were worked out from files which never change, if they are still here. */
+  public @Nullable RoaringBitmap derived(Object question) {
+    Map<String, RoaringBitmap> answer = cache.getIfPresent(question);
+    (answer == null ? misses : hits).increment();
+    return answer == null ? null : answer.get("");
+  }
+
+  public void putDerived(Object question, RoaringBitmap positions) {
+    cache.put(question, Map.of("", positions));
+  }
+
   /** Takes in a file that was just written, so that it need not be read. */
   public void put(DeleteFile file, Map<String, RoaringBitmap> content) {
     cache.put(Id.of(file), content);

@@ -1,5 +1,7 @@
 package dev.tarn.lake.io;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.store.CacheStatistics;
@@ -20,10 +22,19 @@ import org.roaringbitmap.RoaringBitmap;
  * object store or the cache, which both start on first use. Safe for many threads.
  */
 public final class WarehouseFiles implements AutoCloseable {
+  private static final long MANIFEST_BYTES = 16 << 20;
+
   private final StorageAddress address;
   private final Path scratch;
   private final ObjectStore objects;
   private volatile @Nullable FileCache cache;
+  // Each commit reads the manifests of the one before it.
+  private final Cache<String, byte[]> manifests =
+      Caffeine.newBuilder()
+          .maximumWeight(MANIFEST_BYTES)
+          .weigher((String unused, byte[] content) -> content.length)
+          .executor(Runnable::run)
+          .build();
 
   /** Copies of remote files go into a folder below {@code scratch}. */
   public WarehouseFiles(StorageAddress address, Path scratch) {
@@ -94,7 +105,8 @@ public final class WarehouseFiles implements AutoCloseable {
 
   ByteBuffer read(String location) {
     return Locations.isRemote(location)
-        ? ByteBuffer.wrap(objects.read(location))
+        ? ByteBuffer.wrap(
+            isManifest(location) ? manifests.get(location, objects::read) : objects.read(location))
         : Disk.read(path(location), 0, Math.toIntExact(length(location)));
   }
 
@@ -107,6 +119,9 @@ public final class WarehouseFiles implements AutoCloseable {
       @Override
       public void close() {
         objects.write(location, this::writeTo);
+        if (isManifest(location)) {
+          manifests.put(location, toByteArray());
+        }
       }
     };
   }
@@ -151,6 +166,10 @@ public final class WarehouseFiles implements AutoCloseable {
         Locations.isRemote(folder)
             ? objects.list(folder).stream().map(FileInfo::location).toList()
             : List.of(folder));
+  }
+
+  private static boolean isManifest(String location) {
+    return location.endsWith(".avro");
   }
 
   private FileCache cache() {

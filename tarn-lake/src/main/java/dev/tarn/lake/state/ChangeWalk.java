@@ -6,9 +6,7 @@ import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.table.Column;
 import dev.tarn.lake.log.LogTail;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -20,10 +18,9 @@ import org.roaringbitmap.RoaringBitmap;
  * the rewrites themselves.
  */
 final class ChangeWalk {
-  private static final RoaringBitmap NONE = new RoaringBitmap();
 
   private final TableState to;
-  private final Map<String, Net> files = new LinkedHashMap<>();
+  private final FileDiff files = new FileDiff();
   private final List<ScanPart> added = new ArrayList<>();
   private final List<ScanPart> removed = new ArrayList<>();
 
@@ -63,25 +60,13 @@ final class ChangeWalk {
     if (earlier.hasSameRows(later)) {
       return;
     }
-    Map<String, DataEntry> before = earlier.base().files().data();
-    Map<String, DataEntry> after = later.base().files().data();
-    for (DataEntry entry : after.values()) {
-      DataEntry old = before.get(entry.location());
-      if (old == null) {
-        net(entry).change(live(later, entry), NONE);
-      } else if (!old.hasSameDeletes(entry)
-          || earlier.log().removedFromFiles().containsKey(entry.location())
-          || later.log().removedFromFiles().containsKey(entry.location())) {
-        RoaringBitmap was = earlier.deleted(old);
-        RoaringBitmap is = later.deleted(entry);
-        net(entry).change(RoaringBitmap.andNot(was, is), RoaringBitmap.andNot(is, was));
-      }
-    }
-    for (DataEntry old : before.values()) {
-      if (!after.containsKey(old.location())) {
-        net(old).change(NONE, live(earlier, old));
-      }
-    }
+    files.add(
+        earlier,
+        later,
+        (old, entry) ->
+            !old.hasSameDeletes(entry)
+                || earlier.log().removedFromFiles().containsKey(entry.location())
+                || later.log().removedFromFiles().containsKey(entry.location()));
     RoaringBitmap was = earlier.log().live();
     RoaringBitmap is = later.log().live();
     boolean sameLog = earlier.base().equals(later.base());
@@ -90,37 +75,10 @@ final class ChangeWalk {
     removed.addAll(earlier.logged(sameLog ? RoaringBitmap.andNot(was, is) : was, columns));
   }
 
-  private static RoaringBitmap live(TableState state, DataEntry entry) {
-    return RoaringBitmap.flip(state.deleted(entry), 0L, entry.rows());
-  }
-
-  private Net net(DataEntry entry) {
-    return files.computeIfAbsent(
-        entry.location(), unused -> new Net(entry, new RoaringBitmap(), new RoaringBitmap()));
-  }
-
   private Changes result() {
-    for (Net net : files.values()) {
-      DataEntry entry = net.entry();
-      if (!net.added().isEmpty()) {
-        added.add(entry.only(net.added()));
-      }
-      if (!net.removed().isEmpty()) {
-        removed.add(entry.only(net.removed()));
-      }
-    }
+    added.addAll(files.added());
+    removed.addAll(files.removed());
     int totalFiles = to.dataFiles().size();
     return new Changes(new Scan(added, totalFiles), new Scan(removed, totalFiles));
-  }
-
-  /** What has happened to one file so far. A row that came and went cancels out. */
-  private record Net(DataEntry entry, RoaringBitmap added, RoaringBitmap removed) {
-    void change(RoaringBitmap more, RoaringBitmap fewer) {
-      added.or(more);
-      removed.or(fewer);
-      RoaringBitmap both = RoaringBitmap.and(added, removed);
-      added.andNot(both);
-      removed.andNot(both);
-    }
   }
 }

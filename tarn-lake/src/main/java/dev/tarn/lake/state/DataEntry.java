@@ -63,7 +63,7 @@ public record DataEntry(
     folder.deleteFile(location());
   }
 
-  boolean hasSameDeletes(DataEntry other) {
+  public boolean hasSameDeletes(DataEntry other) {
     return ids().equals(other.ids());
   }
 

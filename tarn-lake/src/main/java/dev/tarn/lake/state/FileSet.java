@@ -24,13 +24,17 @@ import org.apache.iceberg.util.ContentFileUtil;
  * @param data by location, oldest first
  */
 public record FileSet(Map<String, DataEntry> data, List<Manifests.Listed> deletes) {
-  static FileSet of(TableName table, TableFolder folder, List<Manifests.Listed> files) {
+  /** Refuses files that Tarn cannot read, equality deletes among them. */
+  public static FileSet of(TableName table, TableFolder folder, List<Manifests.Listed> files) {
     List<Manifests.Listed> data = new ArrayList<>();
     List<Manifests.Listed> deletes = new ArrayList<>();
     Map<String, List<DeleteFile>> byDataFile = new HashMap<>();
     Map<Partition, List<DeleteFile>> byPartition = new HashMap<>();
     for (Manifests.Listed listed : files) {
-      checkReadable(table, listed.file());
+      checkFormat(table, listed.file());
+      if (listed.file().content() == FileContent.EQUALITY_DELETES) {
+        throw refusal(table, listed.file(), "holds equality deletes");
+      }
       if (listed.file().content() == FileContent.DATA) {
         data.add(listed);
         continue;
@@ -56,6 +60,9 @@ public record FileSet(Map<String, DataEntry> data, List<Manifests.Listed> delete
         applying.addAll(byPartition.getOrDefault(listed.partition(), List.of()));
         applying.removeIf(delete -> delete.dataSequenceNumber() < file.dataSequenceNumber());
       }
+      if (entries.containsKey(file.location())) {
+        throw refusal(table, file, "is listed twice");
+      }
       entries.put(
           file.location(),
           new DataEntry(
@@ -64,23 +71,23 @@ public record FileSet(Map<String, DataEntry> data, List<Manifests.Listed> delete
     return new FileSet(entries, deletes);
   }
 
-  private static void checkReadable(TableName table, ContentFile<?> file) {
-    String problem = null;
-    if (file.content() == FileContent.EQUALITY_DELETES) {
-      problem = "holds equality deletes";
-    } else if (file.format() != FileFormat.PARQUET && file.format() != FileFormat.PUFFIN) {
-      problem = "is in " + file.format() + " format";
-    } else if (file.recordCount() > Integer.MAX_VALUE) {
-      problem = "has more than 2^31 rows";
+  public static void checkFormat(TableName table, ContentFile<?> file) {
+    if (file.format() != FileFormat.PARQUET && file.format() != FileFormat.PUFFIN) {
+      throw refusal(table, file, "is in " + file.format() + " format");
+    } else if (file.keyMetadata() != null) {
+      throw refusal(table, file, "is encrypted");
+    } else if (file.recordCount() > Integer.MAX_VALUE || file.recordCount() < 0) {
+      throw refusal(table, file, "has more than 2^31 rows, or no row count");
     }
-    if (problem != null) {
-      throw new TarnException(
-          ErrorCode.UNSUPPORTED_FORMAT,
-          "Cannot read %s: another engine added %s, which %s. Rewrite the table's files there, or"
-              + " roll that commit back",
-          table,
-          file.location(),
-          problem);
-    }
+  }
+
+  private static TarnException refusal(TableName table, ContentFile<?> file, String problem) {
+    return new TarnException(
+        ErrorCode.UNSUPPORTED_FORMAT,
+        "Cannot read %s: another engine added %s, which %s. Rewrite the table's files there, or"
+            + " roll that commit back",
+        table,
+        file.location(),
+        problem);
   }
 }

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -108,13 +107,12 @@ public final class Head {
   }
 
   public FileSet files(@Nullable Snapshot snapshot) {
-    List<Manifests.Listed> files = new ArrayList<>();
-    if (snapshot != null && !isEmpty(snapshot)) {
-      for (ManifestFile manifest : snapshot.allManifests(folder)) {
-        files.addAll(warehouse.manifests().read(folder, metadata, manifest));
-      }
-    }
-    return FileSet.of(name, folder, files);
+    return FileSet.of(
+        name,
+        folder,
+        snapshot == null || isEmpty(snapshot)
+            ? List.of()
+            : warehouse.manifests().readAll(folder, metadata, snapshot));
   }
 
   /** The positions that a snapshot's delete files remove from one of its data files. */

@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A table at one version: a snapshot, and the commits logged after it. Safe for many threads. */
-public final class TableState {
+public final class TableState implements FileDiff.End {
   private final Base base;
   private final LogTail log;
   private final Map<String, RoaringBitmap> deletedWithLog = new ConcurrentHashMap<>();
@@ -67,6 +67,11 @@ public final class TableState {
     return base.files().data().values();
   }
 
+  @Override
+  public Map<String, DataEntry> data() {
+    return base.files().data();
+  }
+
   public long rowCount() {
     return rowCount.get();
   }
@@ -83,6 +88,7 @@ public final class TableState {
   }
 
   /** The positions that are gone from a data file, through delete files or the log. */
+  @Override
   public RoaringBitmap deleted(DataEntry entry) {
     RoaringBitmap logged = log.removedFromFiles().get(entry.location());
     return logged == null
