@@ -1,5 +1,6 @@
 package dev.tarn.embedded;
 
+import dev.tarn.kudu.KuduStore;
 import dev.tarn.core.module.OptionalModule;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.core.task.Cluster;
@@ -33,7 +34,7 @@ public final class Warehouses {
       if (settings.flag("relay", cluster == null)) {
         lake.relayWritersThrough(new RelayClient(folder));
       }
-      return new Engine(lake, duck);
+      return new Engine(KuduStore.around(lake, folder, settings), duck);
     } catch (RuntimeException failure) {
       try (duck;
           cluster) {
