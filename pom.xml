@@ -34,6 +34,7 @@
     <module>tarn-s3</module>
     <module>tarn-spark</module>
     <module>tarn-cli</module>
+    <module>tarn-dist</module>
     <module>tarn-bench</module>
   </modules>
 
@@ -136,6 +137,11 @@
       <dependency>
         <groupId>dev.tarn</groupId>
         <artifactId>tarn-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

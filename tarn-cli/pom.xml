@@ -13,6 +13,10 @@
   <artifactId>tarn-cli</artifactId>
   <description>The tarn command.</description>
 
+  <properties>
+    <tarn.libraries.skip>false</tarn.libraries.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>
@@ -70,33 +74,21 @@
   </build>
 
   <profiles>
-    <!-- Gathers the libraries for the launcher. -->
+    <!-- What only the tests need, so that the launcher's build does not fetch it. -->
     <profile>
-      <id>image</id>
+      <id>tests</id>
       <activation>
         <property>
-          <name>tarn.image</name>
+          <name>!maven.test.skip</name>
         </property>
       </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>copy-dependencies</goal>
-                </goals>
-                <configuration>
-                  <includeScope>runtime</includeScope>
-                  <outputDirectory>${tarn.image}/lib</outputDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
+      <dependencies>
+        <dependency>
+          <groupId>dev.tarn</groupId>
+          <artifactId>tarn-servers</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>

@@ -4,7 +4,9 @@ import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
 import dev.tarn.cli.demo.DemoCommand;
 import dev.tarn.cli.ingest.IngestCommand;
+import dev.tarn.cli.serve.ServeCommand;
 import dev.tarn.cli.sql.SqlCommand;
+import dev.tarn.cli.start.CompletionCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -63,6 +65,8 @@ public final class Main {
         .addSubcommand(new DemoCommand(context))
         .addSubcommand(new SqlCommand(context))
         .addSubcommand(new IngestCommand(context))
+        .addSubcommand(new ServeCommand(context))
+        .addSubcommand(new CompletionCommand(context))
         .setOut(context.out())
         .setErr(context.err())
         .registerConverter(Path.class, Main::path)

@@ -1,6 +1,5 @@
 package dev.tarn.embedded;
 
-import dev.tarn.kudu.KuduStore;
 import dev.tarn.core.module.OptionalModule;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.core.task.Cluster;
@@ -8,6 +7,7 @@ import dev.tarn.core.task.ClusterProvider;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.embedded.relay.RelayClient;
 import dev.tarn.engine.Engine;
+import dev.tarn.kudu.KuduStore;
 import dev.tarn.lake.LakeStore;
 import dev.tarn.lake.io.ObjectStoreProvider;
 import dev.tarn.lake.state.Tuning;
