@@ -39,6 +39,7 @@ class ArchitectureTest {
               "org.apache.parquet",
               "org.apache.hadoop",
               "org.sqlite",
+              "org.postgresql",
               "com.fasterxml.jackson",
               "com.github.benmanes.caffeine",
               "com.github.luben.zstd"),
@@ -58,6 +59,17 @@ class ArchitectureTest {
               "dev.tarn.engine",
               "dev.tarn.kudu",
               "dev.tarn.lake",
+              "com.fasterxml.jackson"),
+          uses("kudu", "org.apache.kudu", "com.stumbleupon.async", "com.fasterxml.jackson"),
+          uses(
+              "server",
+              "dev.tarn.duckdb",
+              "dev.tarn.embedded",
+              "dev.tarn.engine",
+              "dev.tarn.ingest",
+              "io.netty",
+              "io.prometheus",
+              "org.eclipse.jetty",
               "com.fasterxml.jackson"),
           uses(
               "cli",
@@ -79,6 +91,7 @@ class ArchitectureTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(location -> !location.contains("/test-classes/"))
+          .withImportOption(location -> !location.contains("/dev/tarn/servers/"))
           .importPackages("dev.tarn");
 
   static Set<String> modules() {
