@@ -18,6 +18,11 @@ public interface Store extends AutoCloseable {
   /** Every table by name, those that hold analytical views among them. */
   List<Table> tables();
 
+  /** The tables that other engines did not make, which is cheaper to ask. */
+  default List<Table> ownTables() {
+    return tables().stream().filter(table -> !table.isForeign()).toList();
+  }
+
   Optional<Table> table(TableName name);
 
   /**

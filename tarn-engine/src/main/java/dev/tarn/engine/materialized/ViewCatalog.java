@@ -37,7 +37,7 @@ public final class ViewCatalog {
   public List<View> all() {
     long version = store.catalogVersion();
     if (listedAt == null || listedAt != version) {
-      all = store.tables().stream().flatMap(table -> of(table).stream()).toList();
+      all = store.ownTables().stream().flatMap(table -> of(table).stream()).toList();
       byId.values().retainAll(new HashSet<>(all));
       listedAt = version;
     }
