@@ -78,6 +78,13 @@
       </activation>
       <dependencies>
         <dependency>
+          <groupId>dev.tarn</groupId>
+          <artifactId>tarn-engine</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-api</artifactId>
           <scope>test</scope>
@@ -106,7 +113,6 @@
         <dependency>
           <groupId>org.postgresql</groupId>
           <artifactId>postgresql</artifactId>
-          <version>42.7.13</version>
           <scope>test</scope>
         </dependency>
         <dependency>

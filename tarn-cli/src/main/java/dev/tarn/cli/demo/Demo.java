@@ -6,6 +6,7 @@ import dev.tarn.cli.output.Format;
 import dev.tarn.cli.output.ResultPrinter;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.table.Names;
+import dev.tarn.core.table.TableName;
 import dev.tarn.core.type.Values;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.Session;
@@ -124,7 +125,7 @@ final class Demo {
   }
 
   private void requireView(String column, String expected) {
-    String name = Values.quote(session.schema() + ".daily");
+    String name = Values.quote(new TableName(session.schema(), "daily").toString());
     Object actual = rows("SELECT " + column + " FROM sys.views WHERE name = " + name).get(0).get(0);
     require(
         expected.equals(actual), "the view's " + column + " is " + actual + ", not " + expected);

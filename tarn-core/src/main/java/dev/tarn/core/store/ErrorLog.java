@@ -1,6 +1,8 @@
 package dev.tarn.core.store;
 
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,17 @@ public interface ErrorLog {
 
   /** Every record, oldest first. */
   List<ErrorRecord> records();
+
+  default long count() {
+    return records().size();
+  }
+
+  /** The latest records, newest first. */
+  default List<ErrorRecord> newest(long most) {
+    List<ErrorRecord> all = new ArrayList<>(records());
+    Collections.reverse(all);
+    return all.stream().limit(most).toList();
+  }
 
   /**
    * A record that could not be applied.

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,7 +31,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class RelayListener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RelayListener.class);
-  private static final int LONGEST_SOCKET_PATH = 100;
 
   private final Path warehouse;
   private final Store store;
@@ -45,19 +43,26 @@ public final class RelayListener implements AutoCloseable {
   private RelayListener(Path warehouse, Store store) throws IOException {
     this.warehouse = warehouse.toRealPath();
     this.store = store;
-    Path name = Link.socketOf(this.warehouse);
-    boolean fits = name.toString().getBytes(StandardCharsets.UTF_8).length <= LONGEST_SOCKET_PATH;
-    this.socket = fits ? name : Link.socketOf(Files.createTempDirectory("tarn-"));
-    Files.deleteIfExists(name);
     this.listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     try {
-      listener.bind(UnixDomainSocketAddress.of(socket));
-      if (!fits) {
-        Files.createSymbolicLink(name, socket);
-      }
+      this.socket = bind(listener, Link.socketOf(this.warehouse));
     } catch (IOException e) {
       listener.close();
       throw e;
+    }
+  }
+
+  /** A socket's path is short, and some file systems hold none. The name is then a link to it. */
+  private static Path bind(ServerSocketChannel listener, Path name) throws IOException {
+    Files.deleteIfExists(name);
+    try {
+      listener.bind(UnixDomainSocketAddress.of(name));
+      return name;
+    } catch (IOException unfit) {
+      Path elsewhere = Link.socketOf(Files.createTempDirectory("tarn-"));
+      listener.bind(UnixDomainSocketAddress.of(elsewhere));
+      Files.createSymbolicLink(name, elsewhere);
+      return elsewhere;
     }
   }
 

@@ -53,10 +53,9 @@ final class ErrorsEndpoint {
 
   void list(Exchange exchange) throws IOException {
     long limit = exchange.parameters(List.of("limit")).count("limit").orElse(LISTED);
-    List<ErrorRecord> all = store.errors().records();
+
     List<Listed> newest = new ArrayList<>();
-    for (int i = all.size() - 1; i >= 0 && newest.size() < limit; i--) {
-      ErrorRecord error = all.get(i);
+    for (ErrorRecord error : store.errors().newest(limit)) {
       String text = error.record();
       newest.add(
           new Listed(
@@ -70,7 +69,7 @@ final class ErrorsEndpoint {
               text.length() > SHOWN_CHARACTERS ? text.substring(0, SHOWN_CHARACTERS) + "…" : text,
               error.at().toString()));
     }
-    exchange.sendJson(new Listing(all.size(), newest));
+    exchange.sendJson(new Listing(store.errors().count(), newest));
   }
 
   void replay(Exchange exchange) throws IOException {

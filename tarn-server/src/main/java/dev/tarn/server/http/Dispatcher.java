@@ -67,6 +67,8 @@ final class Dispatcher extends Handler.Abstract {
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
     long start = System.nanoTime();
+    // A client that waits for a slow query is not idle. One that stalls a read or a write still is.
+    request.addIdleTimeoutListener(timeout -> false);
     Exchange exchange = exchange(request, response);
     String path = Objects.toString(request.getHttpURI().getPath(), "");
     String pattern = "other";
@@ -121,11 +123,13 @@ final class Dispatcher extends Handler.Abstract {
           "There is nothing at %s: /api/openapi.json lists the requests",
           path);
     }
-    for (String wanted : method.equals("HEAD") ? List.of("HEAD", "GET") : List.of(method)) {
-      for (Routes.Match match : matches) {
-        if (match.route().method().equals(wanted)) {
-          return match;
-        }
+    for (Routes.Match match : matches) {
+      Routes.Route route = match.route();
+      // Other responses may be endless, and without a body no write finds that the client is gone.
+      boolean headOfPage =
+          method.equals("HEAD") && route.method().equals("GET") && route.role() == null;
+      if (route.method().equals(method) || headOfPage) {
+        return match;
       }
     }
     String allowed = matches.stream().map(match -> match.route().method()).collect(joining(", "));

@@ -52,7 +52,10 @@ public final class TableUpkeep {
 
   private void adopt(Table table) {
     try {
-      table.writer().close();
+      // A Kudu cluster looks after its own tables.
+      if (table.icebergMetadata().isPresent()) {
+        table.writer().close();
+      }
       adopted.add(table.id());
       failing.remove(table.id());
     } catch (RuntimeException e) {

@@ -20,8 +20,10 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
@@ -55,9 +57,11 @@ public final class Metrics implements HttpListener.Observer {
   /** A family of figures with one label. */
   private record Family<T>(String label, Supplier<List<T>> members, Function<T, String> name) {
     void each(Function<T, @Nullable Number> figure, BiConsumer<Double, String> use) {
+      // Two tables can share a name that has a dot, and Prometheus takes each label once.
+      Set<String> seen = new HashSet<>();
       for (T member : members.get()) {
         Number value = figure.apply(member);
-        if (value != null) {
+        if (value != null && seen.add(name.apply(member))) {
           use.accept(value.doubleValue(), name.apply(member));
         }
       }

@@ -1,6 +1,6 @@
 import { mayWrite, sql } from './api.js';
 import { html } from './dom.js';
-import { count, duration, plural } from './format.js';
+import { count, duration, plural, sentence } from './format.js';
 import { action, card, chip, dialog, disclosure, empty, figures, heading, live, padded, sqlText } from './parts.js';
 
 function adviceCard(advice, update) {
@@ -21,7 +21,7 @@ function adviceCard(advice, update) {
       ['Would have answered', count(advice.query_count), advice.query_count === 1 ? 'query' : 'queries'],
       ['Would have saved', duration(advice.estimated_saving_ms / 1000), 'estimated'],
       ['Size', count(advice.estimated_rows), 'rows, estimated']),
-    padded(advice.reason && html('p', { class: 'muted' }, advice.reason), sqlText(advice.statement)),
+    padded(advice.reason && html('p', { class: 'muted' }, sentence(advice.reason)), sqlText(advice.statement)),
     advice.queries?.length > 0 &&
       disclosure(`For ${plural(advice.queries.length, 'statement')}`, advice.queries.map(sqlText)));
 }

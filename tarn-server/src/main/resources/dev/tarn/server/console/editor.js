@@ -55,7 +55,8 @@ export function createEditor({ text, onChange, onRun }) {
     chosenText: () => input.value.slice(input.selectionStart, input.selectionEnd).trim() || input.value,
     /** Adds a statement after what is there, and selects it. */
     append(statement) {
-      const before = input.value.trimEnd().replace(/([^;])$/, '$1;');
+      const typed = input.value.trimEnd();
+      const before = /--.*$/.test(typed) ? `${typed}\n;` : typed.replace(/([^;])$/, '$1;');
       input.value = before ? `${before}\n\n${statement}` : statement;
       changed();
       input.focus();

@@ -58,6 +58,6 @@ export const errorsPage = () =>
       total > 0
         ? errors.map((error) => errorCard(error, update))
         : empty('done', 'No error records',
-          'A record that cannot be applied never stops a pipeline and is never lost. It waits here, with the reason.'),
+          'A record that cannot be applied waits here with the reason, while its pipeline goes on.'),
     ];
   });

@@ -34,3 +34,5 @@ export const ago = orDash((time) => {
 export const clock = (millis) => new Date(millis).toLocaleTimeString('en-GB');
 
 export const sentenceCase = (word) => word[0].toUpperCase() + word.slice(1).toLowerCase();
+
+export const sentence = (clause) => `${clause[0].toUpperCase()}${clause.slice(1)}.`;

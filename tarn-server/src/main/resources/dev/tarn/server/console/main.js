@@ -115,6 +115,8 @@ addEventListener('keydown', (event) => {
   lastKey = event.key;
   if (page) location.hash = `#/${page.id}`;
   else if (event.key === '?') showKeys();
+  else return;
+  event.preventDefault();
 });
 addEventListener('hashchange', show);
 addEventListener('signedout', show);

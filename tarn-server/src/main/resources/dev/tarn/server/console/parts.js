@@ -129,7 +129,7 @@ export function dialog(title, content, confirmLabel) {
 
 /**
  * Shows what `draw` resolves to, again after each pause if one is given, until the element leaves
- * the page. `draw` is given a function that draws it again at once.
+ * the page. The element's `update`, which `draw` is also given, draws it again at once.
  */
 export function live(draw, pauseMillis) {
   const problem = html('div', { hidden: true });
@@ -155,7 +155,7 @@ export function live(draw, pauseMillis) {
     if (pauseMillis) setTimeout(repeat, pauseMillis);
   }
   repeat();
-  return element;
+  return Object.assign(element, { update });
 }
 
 /** About how wide a chart is that takes this share of the page, so that its text keeps its size. */

@@ -28,6 +28,6 @@ export function signInPage(onSignedIn) {
       problem,
       html('button', { class: 'button primary' }, 'Sign in'),
       html('p', { class: 'muted' },
-        'The server printed the first password when it first started. To set another, run ',
+        'The server showed the password at its first start. To set another, run ',
         html('code', null, "ALTER USER tarn PASSWORD '…'"), ' in ', html('code', null, 'tarn sql'), '.')));
 }

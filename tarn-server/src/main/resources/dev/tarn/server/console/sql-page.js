@@ -33,19 +33,20 @@ function names(choose) {
       list('Tables', tables.map(({ name, sql_name }) => entry('tables', name, `SELECT * FROM ${sql_name} LIMIT 100`)), 'None yet.'),
       list('Views', views.map(({ name, query, sql_name }) => entry('views', name, name.includes('.') ? `SELECT * FROM ${sql_name}` : query)), 'None yet.'),
     ];
-  }, 10000);
+  }, 30000);
 }
 
 export function sqlPage() {
   const output = html('div', { class: 'stack', id: 'results' });
   const runButton = html('button', { class: 'button primary', id: 'run', onclick: () => run() }, icon('run'), 'Run');
   const stopButton = html('button', { class: 'button danger', hidden: true, onclick: stop }, 'Stop');
-  const repeat = html('input', { type: 'checkbox', id: 'repeat', onchange: () => repeat.checked && run() });
+  const repeat = html('input', { type: 'checkbox', id: 'repeat', disabled: true, onchange: again });
   const editor = createEditor({
     text: sessionStorage.getItem(DRAFT) ?? '',
     onChange: (text) => sessionStorage.setItem(DRAFT, /password|secret/i.test(text) ? '' : text),
     onRun: () => run(),
   });
+  const aside = html('aside', { 'aria-label': 'Tables and views' }, names((statement) => start(statement, true)));
   const look = {
     form: 'Grid',
     change(choice) {
@@ -55,6 +56,7 @@ export function sqlPage() {
   };
   let answer = null;
   let running = null;
+  let repeatable = null;
   let timer;
 
   function show() {
@@ -78,8 +80,15 @@ export function sqlPage() {
     answer = got;
     show();
     // A change must never be repeated by a timer.
-    repeat.checked &&= !got.error && got.results.every(({ command }) => command === 'SELECT');
-    timer = setTimeout(() => repeat.checked && output.isConnected && run(text), REPEAT_MILLIS);
+    repeatable = !got.error && got.results.every(({ command }) => command === 'SELECT') ? text : null;
+    repeat.disabled = !repeatable;
+    repeat.checked &&= !repeat.disabled;
+    timer = setTimeout(again, REPEAT_MILLIS);
+    if (!repeatable) aside.firstChild.update();
+  }
+
+  function again() {
+    if (repeat.checked && repeatable && !running && output.isConnected) run(repeatable);
   }
 
   function stop() {
@@ -120,6 +129,6 @@ export function sqlPage() {
             html('span', { class: 'muted grow' }, html('kbd', null, 'Ctrl'), ' ', html('kbd', null, 'Enter')),
             html('label', { class: 'row muted' }, repeat, 'Repeat every second'))),
         output),
-      html('aside', { 'aria-label': 'Tables and views' }, names((statement) => start(statement, true)))),
+      aside),
   ];
 }

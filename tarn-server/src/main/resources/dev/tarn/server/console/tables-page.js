@@ -25,8 +25,9 @@ function totals(parts, keyOf) {
   const groups = new Map();
   for (const part of parts) {
     const name = keyOf(part);
-    const group = groups.get(name) ?? { name, files: 0, rows: 0, deleted: 0, bytes: 0 };
-    for (const figure of ['files', 'rows', 'deleted', 'bytes']) group[figure] += part[figure];
+    const group = groups.get(name) ?? { name, rows: 0, deleted: 0 };
+    group.rows += part.rows;
+    group.deleted += part.deleted;
     groups.set(name, group);
   }
   return [...groups.values()];
@@ -66,10 +67,9 @@ function partitions(parts) {
   const shown = groups.length > MOST_PARTITIONS ? `The last ${MOST_PARTITIONS} of ` : '';
   return card({ id: 'partitions' }, ['Partitions', html('span', { class: 'muted' }, shown + count(groups.length))],
     table('Partitions', [
-      { title: 'Partition', cell: ({ name }) => html('code', null, name || 'none') },
+      { title: 'Partition', cell: ({ name }) => html('code', { class: 'unbroken' }, name || 'none') },
       { title: 'Rows', number: true, cell: ({ rows, deleted }) => count(Math.max(0, rows - deleted)) },
-      { title: 'Size', number: true, cell: (group) => bytes(group.bytes) },
-      { title: 'Rows and deleted share', cell: ({ rows, deleted }) => meter(rows, deleted, largest) },
+      { title: 'Deleted share', cell: ({ rows, deleted }) => meter(rows, deleted, largest) },
     ], groups.slice(-MOST_PARTITIONS), 'short'));
 }
 

@@ -37,7 +37,7 @@ function viewCard(view, update) {
 }
 
 export const viewsPage = () => [
-  heading('Analytical views', 'A stale view still answers exactly: Tarn corrects it with the changes since its refresh.'),
+  heading('Analytical views', 'Queries on the tables stay exact while a view is stale: Tarn corrects it with the latest changes.'),
   live(async (update) => {
     const { views } = await get('views');
     return views.length > 0
