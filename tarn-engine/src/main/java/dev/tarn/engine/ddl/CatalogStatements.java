@@ -100,6 +100,13 @@ public final class CatalogStatements {
 
   public Outcome drop(Statement.Drop drop) {
     TableName name = context.resolve(drop.name());
+    if (drop.kind() != ObjectKind.VIEW && isDamaged(name)) {
+      if (!drop.cascade()) {
+        requireNoDependents(name);
+      }
+      dropWithDependents(name);
+      return Outcome.DONE;
+    }
     Optional<ObjectKind> kind = context.kindOf(name);
     if (kind.isEmpty() && drop.ifExists()) {
       return Outcome.DONE;
@@ -120,6 +127,16 @@ public final class CatalogStatements {
     return Outcome.DONE;
   }
 
+  /** Not even the kind of such a table is known, but there must be a way to be rid of it. */
+  private boolean isDamaged(TableName name) {
+    try {
+      var unused = context.kindOf(name);
+      return false;
+    } catch (TarnException failure) {
+      return failure.code() == ErrorCode.DATA_DAMAGED;
+    }
+  }
+
   private void requireNoDependents(TableName name) {
     List<TableName> dependents = context.views().dependents(name);
     if (!dependents.isEmpty()) {
@@ -137,6 +154,10 @@ public final class CatalogStatements {
         dropWithDependents(dependent);
         context.notice("Also dropped the analytical view " + dependent);
       }
+    }
+    if (isDamaged(name)) {
+      store.drop(name);
+      return;
     }
     context
         .kindOf(name)

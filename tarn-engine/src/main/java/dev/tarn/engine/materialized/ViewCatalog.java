@@ -1,5 +1,6 @@
 package dev.tarn.engine.materialized;
 
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
@@ -11,6 +12,7 @@ import dev.tarn.engine.relation.DuckSession;
 import dev.tarn.engine.relation.Relation;
 import dev.tarn.engine.relation.Snapshot;
 import dev.tarn.engine.relation.TableRelation;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,13 +35,23 @@ public final class ViewCatalog {
     this.oracle = oracle;
   }
 
-  /** Every view, by name. */
+  /** Every view that can be read, by name. */
   public List<View> all() {
     long version = store.catalogVersion();
     if (listedAt == null || listedAt != version) {
-      all = store.ownTables().stream().flatMap(table -> of(table).stream()).toList();
-      byId.values().retainAll(new HashSet<>(all));
+      List<View> readable = new ArrayList<>();
+      List<Table> tables = store.ownTables();
       listedAt = version;
+      for (Table table : tables) {
+        try {
+          of(table).ifPresent(readable::add);
+        } catch (TarnException unreadable) {
+          // It fails only the queries that name it, and is tried again for the next one.
+          listedAt = null;
+        }
+      }
+      all = List.copyOf(readable);
+      byId.values().retainAll(new HashSet<>(all));
     }
     return all;
   }
