@@ -5,6 +5,7 @@ import dev.tarn.core.error.TarnException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -71,7 +72,7 @@ record Master(String text, List<InetSocketAddress> standalone) {
           "Cannot reach the Spark master %s (%s), so nothing was run: start it, or leave out --spark"
               + " to work on this machine",
           text,
-          failure instanceof java.net.UnknownHostException ? "unknown host" : failure.getMessage());
+          failure instanceof UnknownHostException ? "unknown host" : failure.getMessage());
     }
   }
 

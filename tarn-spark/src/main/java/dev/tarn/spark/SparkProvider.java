@@ -31,6 +31,12 @@ public final class SparkProvider implements ClusterProvider {
   @Override
   public Cluster connect(String master, Map<String, String> settings, Consumer<String> notices) {
     Master address = Master.parse(master);
+    return new Reconnecting(() -> start(address, settings, notices));
+  }
+
+  private static Application start(
+      Master address, Map<String, String> settings, Consumer<String> notices) {
+    String master = address.text();
     address.checkReachable();
     Map<String, String> properties = new HashMap<>(address.defaults());
     SparkHome home = Submit.isRunning() ? null : SparkHome.find(System.getenv(), notices);
@@ -43,7 +49,7 @@ public final class SparkProvider implements ClusterProvider {
     try {
       ClassLoader loader = loader(home);
       thread.setContextClassLoader(loader);
-      return (Cluster)
+      return (Application)
           loader
               .loadClass(SparkLoader.JOB_PACKAGE + "SparkCluster")
               .getConstructor(String.class, Map.class)

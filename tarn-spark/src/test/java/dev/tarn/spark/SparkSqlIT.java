@@ -126,6 +126,36 @@ class SparkSqlIT {
         "typed");
   }
 
+  @Test
+  void readsAViewsRowsWithTheQueryInItsProperties() {
+    create("sales", "bucket", DELETE_MODES.get("vector"));
+    Map<String, String> views =
+        Map.of(
+            "grouped",
+            """
+            SELECT upper(site) AS "the `site`", count(*) AS n, sum(amount) AS total, max(seen) AS last,
+              avg(id) AS mean, count(DISTINCT yr) AS years, bool_and(id < 99) AS early
+            FROM sales GROUP BY site""",
+            "copies",
+            "SELECT site, yr FROM sales",
+            "nothing",
+            "SELECT count(*) AS n, min(id) AS least FROM sales WHERE id < 0");
+    spark.run("USE tarn");
+    views.forEach(
+        (view, query) -> {
+          tarn.run(
+              "CREATE ANALYTICAL VIEW " + view + " AS " + query,
+              "REFRESH ANALYTICAL VIEW " + view,
+              "CHECKPOINT " + view);
+          String property =
+              spark.run("SHOW TBLPROPERTIES public." + view + " ('tarn.view.sql.spark')").get(0);
+
+          assertThat(spark.run(property.substring(property.indexOf('|') + 1)))
+              .isNotEmpty()
+              .isEqualTo(tarn.run("FROM " + view));
+        });
+  }
+
   @ParameterizedTest
   @CsvSource({
     "bucket, vector, merge-on-read",

@@ -115,7 +115,10 @@ final class ClusterWork implements RefreshWork {
             .flatMap(query -> scans.divide(query).stream())
             .map(RefreshTasks.Gather::new)
             .toList();
-    return writer.cluster().run("Finding the ranges of " + writer.table(), tasks).stream()
+    return writer
+        .cluster()
+        .run("Finding the ranges of " + writer.table(), tasks, this::checkNotCancelled)
+        .stream()
         .flatMap(List::stream)
         .toList();
   }
@@ -143,8 +146,11 @@ final class ClusterWork implements RefreshWork {
     try (Cluster.Shuffle<Long> states =
         writer
             .cluster()
-            .shuffle("Reading the bases of " + writer.table(), senders, shares.count())) {
-      checkNotCancelled();
+            .shuffle(
+                "Reading the bases of " + writer.table(),
+                senders,
+                shares.count(),
+                this::checkNotCancelled)) {
       results = states.receive("Refreshing " + writer.table(), merge);
     }
     writer.adopt(results.stream().map(RefreshTasks.Merged::written).toList());

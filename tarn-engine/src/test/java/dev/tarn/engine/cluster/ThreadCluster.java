@@ -61,12 +61,13 @@ public final class ThreadCluster implements Cluster {
   }
 
   @Override
-  public <R> List<R> run(String job, List<? extends Task<R>> tasks) {
+  public <R> List<R> run(String job, List<? extends Task<R>> tasks, Runnable check) {
     return run(job, tasks, index -> List.of(), new ConcurrentHashMap<>());
   }
 
   @Override
-  public <R> Shuffle<R> shuffle(String job, List<? extends Task<R>> senders, int shares) {
+  public <R> Shuffle<R> shuffle(
+      String job, List<? extends Task<R>> senders, int shares, Runnable check) {
     Map<List<Integer>, List<byte[]>> sent = new ConcurrentHashMap<>();
     List<R> results = run(job, senders, index -> List.of(), sent);
     assertThat(sent.keySet()).allMatch(route -> route.get(1) < shares);

@@ -45,6 +45,7 @@ final class JobWatch implements AutoCloseable {
     if (!spark.getConf().getBoolean("spark.dynamicAllocation.enabled", false)) {
       await(
           "Starting the executors",
+          () -> {},
           () -> {
             while (!hasExecutor()) {
               Thread.sleep(POLL_MILLIS);
@@ -55,7 +56,7 @@ final class JobWatch implements AutoCloseable {
   }
 
   @CanIgnoreReturnValue
-  <T> T await(String job, Callable<T> work) {
+  <T> T await(String job, Runnable check, Callable<T> work) {
     String group = UUID.randomUUID().toString();
     Future<T> running =
         threads.submit(
@@ -64,7 +65,7 @@ final class JobWatch implements AutoCloseable {
               return work.call();
             });
     try {
-      return poll(job, running);
+      return poll(job, check, running);
     } catch (ExecutionException e) {
       throw failure(job, requireNonNull(e.getCause()));
     } catch (InterruptedException e) {
@@ -72,18 +73,19 @@ final class JobWatch implements AutoCloseable {
       throw new TarnException(ErrorCode.CANCELLED, e, "%s was cancelled", job);
     } finally {
       if (running.cancel(true) && !spark.sc().isStopped()) {
-        spark.cancelJobGroup(group);
+        spark.sc().cancelJobGroupAndFutureJobs(group);
       }
     }
   }
 
-  private <T> T poll(String job, Future<T> running)
+  private <T> T poll(String job, Runnable check, Future<T> running)
       throws ExecutionException, InterruptedException {
     long served = System.nanoTime();
     while (true) {
       try {
         return running.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException stillRunning) {
+        check.run();
         if (spark.sc().isStopped()) {
           throw failure(job, new IllegalStateException("the application has ended"));
         }

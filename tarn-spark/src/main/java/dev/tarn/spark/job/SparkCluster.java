@@ -1,9 +1,9 @@
 package dev.tarn.spark.job;
 
-import dev.tarn.core.task.Cluster;
 import dev.tarn.core.task.Payloads;
 import dev.tarn.core.task.Task;
 import dev.tarn.core.task.TaskRunner;
+import dev.tarn.spark.Application;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -17,7 +17,7 @@ import org.apache.spark.api.java.JavaSparkContext;
  * Runs tasks as Spark jobs. Spark sees only bytes, and does what it is good at: it schedules,
  * shuffles, retries and speculates.
  */
-public final class SparkCluster implements Cluster {
+public final class SparkCluster implements Application {
   private static final String EXECUTOR_OPTIONS = "spark.executor.extraJavaOptions";
 
   private final JavaSparkContext spark;
@@ -43,13 +43,14 @@ public final class SparkCluster implements Cluster {
   }
 
   @Override
-  public <R> List<R> run(String job, List<? extends Task<R>> tasks) {
+  public <R> List<R> run(String job, List<? extends Task<R>> tasks, Runnable check) {
     if (tasks.isEmpty()) {
       return List.of();
     }
     return TaskRunner.results(
         watch.await(
             job,
+            check,
             () ->
                 onePerPartition(tasks)
                     .mapPartitionsWithIndex(new TaskCalls.Run(installation.host()), false)
@@ -57,11 +58,13 @@ public final class SparkCluster implements Cluster {
   }
 
   @Override
-  public <R> Shuffle<R> shuffle(String job, List<? extends Task<R>> senders, int shares) {
+  public <R> Shuffle<R> shuffle(
+      String job, List<? extends Task<R>> senders, int shares, Runnable check) {
     BlockOrder order = new BlockOrder(senders.size(), shares);
     JavaPairRDD<Long, byte[]> blocks =
         watch.await(
             job,
+            check,
             () ->
                 JavaPairRDD.fromJavaRDD(
                         onePerPartition(senders)
@@ -70,8 +73,14 @@ public final class SparkCluster implements Cluster {
                     .repartitionAndSortWithinPartitions(order));
     int[] last = {order.resultShare()};
     List<R> results =
-        TaskRunner.results(watch.await(job, () -> blocks.values().collectPartitions(last)[0]));
-    return new SparkShuffle<>(blocks, shares, results);
+        TaskRunner.results(
+            watch.await(job, check, () -> blocks.values().collectPartitions(last)[0]));
+    return new SparkShuffle<>(blocks, shares, results, check);
+  }
+
+  @Override
+  public boolean hasEnded() {
+    return spark.sc().isStopped();
   }
 
   @Override
@@ -91,8 +100,10 @@ public final class SparkCluster implements Cluster {
     private final JavaPairRDD<Long, byte[]> blocks;
     private final int shares;
     private final List<R> results;
+    private final Runnable check;
 
-    SparkShuffle(JavaPairRDD<Long, byte[]> blocks, int shares, List<R> results) {
+    SparkShuffle(JavaPairRDD<Long, byte[]> blocks, int shares, List<R> results, Runnable check) {
+      this.check = check;
       this.blocks = blocks;
       this.shares = shares;
       this.results = results;
@@ -109,6 +120,7 @@ public final class SparkCluster implements Cluster {
       List<byte[]>[] outcomes =
           watch.await(
               job,
+              check,
               () ->
                   blocks
                       .values()
@@ -121,7 +133,7 @@ public final class SparkCluster implements Cluster {
     // Otherwise the blocks would stay on the executors until the driver collects garbage.
     @Override
     public void close() {
-      if (!spark.sc().isStopped()) {
+      if (!hasEnded()) {
         blocks.rdd().cleanShuffleDependencies(false);
       }
     }
