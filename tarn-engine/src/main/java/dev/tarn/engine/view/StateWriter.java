@@ -2,6 +2,7 @@ package dev.tarn.engine.view;
 
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.store.TableWriter.OnRejection;
@@ -53,14 +54,21 @@ record StateWriter(
       for (List<FieldVector> vectors = batches.next(); vectors != null; vectors = batches.next()) {
         try (ChangeBatch batch = ChangeBatch.of(schema, vectors, operation)) {
           for (Rejection rejection : sink.apply(batch)) {
-            throw new TarnException(
-                rejection.code(),
-                "The PRIMARY KEY of %s does not identify a row, so it was not refreshed: %s",
-                view,
-                rejection.message());
+            throw refusal(rejection);
           }
         }
       }
     }
+  }
+
+  private TarnException refusal(Rejection rejection) {
+    return rejection.code() == ErrorCode.DUPLICATE_KEY
+        ? new TarnException(
+            rejection.code(),
+            "The PRIMARY KEY of %s does not identify a row, so it was not refreshed: %s",
+            view,
+            rejection.message())
+        : new TarnException(
+            rejection.code(), "View %s was not refreshed: %s", view, rejection.message());
   }
 }
