@@ -8,6 +8,7 @@ import dev.tarn.embedded.Warehouses;
 import dev.tarn.embedded.relay.RelayListener;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.QueryLimits;
+import dev.tarn.engine.account.Accounts;
 import dev.tarn.server.api.Api;
 import dev.tarn.server.api.Sessions;
 import dev.tarn.server.console.Console;
@@ -75,6 +76,10 @@ public final class Server implements AutoCloseable {
       this.engine = Warehouses.open(warehouse, settings, notices);
       opened.push(engine::close);
       engine.limit(limits);
+      options
+          .environment()
+          .apply("TARN_PASSWORD")
+          .ifPresent(given -> useGivenPassword(engine.accounts(), given, notices));
       Store store = engine.store();
       this.sessions = new Sessions(engine, limits);
       opened.push(sessions::close);
@@ -100,8 +105,7 @@ public final class Server implements AutoCloseable {
       Console.addTo(routes);
       http.start(routes, logins, metrics);
       // Last, so that a start that fails cannot use up the one showing of the password.
-      this.generatedPassword =
-          engine.accounts().bootstrap(options.environment().apply("TARN_PASSWORD").orElse(null));
+      this.generatedPassword = engine.accounts().bootstrap(null);
       opened.push(this::drain);
     } catch (RuntimeException | Error failure) {
       try {
@@ -173,6 +177,17 @@ public final class Server implements AutoCloseable {
       http.awaitRequests(Duration.ofSeconds(5));
     }
     relay.drain(left.get());
+  }
+
+  /** Runs before any port is open, since a client that knows the password may be waiting. */
+  private static void useGivenPassword(
+      Accounts accounts, String password, Consumer<String> notices) {
+    if (accounts.bootstrap(password).isEmpty()
+        && accounts.authenticate("tarn", password).isEmpty()) {
+      notices.accept(
+          "TARN_PASSWORD is not the password of the user tarn, since only the first start takes it."
+              + " To change that, run ALTER USER tarn PASSWORD '...' in tarn sql.");
+    }
   }
 
   private static InetAddress resolve(String host) {

@@ -5,6 +5,7 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.table.TableName;
+import dev.tarn.engine.view.AnalyticalViews;
 
 /** Tables as URLs name them: as {@code sys.tables} does, without quotes. */
 final class TableNames {
@@ -19,11 +20,12 @@ final class TableNames {
     return store
         .table(parse(text))
         .or(() -> store.table(TableName.of(text)))
+        .filter(table -> !AnalyticalViews.isView(table))
         .orElseThrow(
             () ->
                 new TarnException(
                     ErrorCode.TABLE_NOT_FOUND,
-                    "There is no table %s: /api/tables lists those that exist",
+                    "There is no table %s: /api/tables lists those that exist, and views are read with SQL",
                     text));
   }
 }

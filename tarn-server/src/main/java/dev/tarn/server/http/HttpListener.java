@@ -2,11 +2,13 @@ package dev.tarn.server.http;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.server.threads.ServerThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ThreadFactory;
 import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.ConnectionFactory;
@@ -43,10 +45,15 @@ public final class HttpListener implements AutoCloseable {
   /** Takes the port, and leaves clients waiting until {@link #start}. */
   public HttpListener(HttpOptions options) {
     this.options = options;
-    QueuedThreadPool threads = new QueuedThreadPool(options.maxRequests() + SPARE_THREADS, 4);
-    threads.setName("tarn-http");
-    threads.setDaemon(true);
-    this.jetty = new Server(threads);
+    ThreadFactory threads = ServerThreads.named("tarn-http");
+    this.jetty =
+        new Server(
+            new QueuedThreadPool(options.maxRequests() + SPARE_THREADS, 4) {
+              @Override
+              public Thread newThread(Runnable work) {
+                return threads.newThread(work);
+              }
+            });
     this.connector = connector();
     jetty.addConnector(connector);
     jetty.addBean(

@@ -6,6 +6,7 @@ import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.server.http.Json;
+import dev.tarn.server.threads.ServerThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -34,7 +35,7 @@ final class Publisher implements AutoCloseable {
 
   private final Map<String, CompletableFuture<Void>> running = new ConcurrentHashMap<>();
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(work -> new Thread(work, "tarn-publish"));
+      Executors.newCachedThreadPool(ServerThreads.named("tarn-publish"));
 
   /** With every commit so far, unless the table stays busy: then with its last whole snapshot. */
   Optional<IcebergMetadata> metadata(Table table) throws IOException {
@@ -56,12 +57,7 @@ final class Publisher implements AutoCloseable {
 
   @Override
   public void close() {
-    threads.shutdown();
-    try {
-      threads.awaitTermination(1, TimeUnit.MINUTES);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    ServerThreads.finish(threads, Duration.ofMinutes(1));
   }
 
   /** Those who ask while one is running or resting share it. */

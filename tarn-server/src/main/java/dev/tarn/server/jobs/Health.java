@@ -1,7 +1,11 @@
 package dev.tarn.server.jobs;
 
 import dev.tarn.core.error.TarnException;
+import dev.tarn.server.threads.ServerThreads;
 import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +41,24 @@ final class Health {
     failures++;
     Duration delay = FIRST_DELAY.multipliedBy(1L << Math.min(failuresInARow++, 5));
     return delay.compareTo(LONGEST_DELAY) < 0 ? delay : LONGEST_DELAY;
+  }
+
+  /** Runs the job again and again on a thread of its own, whatever it throws. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Failures are noted here.
+  ScheduledExecutorService repeat(Duration pause, String thread, Runnable work) {
+    ScheduledExecutorService timer =
+        Executors.newSingleThreadScheduledExecutor(ServerThreads.named(thread));
+    Runnable guarded =
+        () -> {
+          try {
+            work.run();
+            succeed();
+          } catch (RuntimeException | Error e) {
+            fail(e);
+          }
+        };
+    timer.scheduleWithFixedDelay(guarded, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+    return timer;
   }
 
   /** Why the last attempt failed, if it did. */

@@ -3,6 +3,7 @@ package dev.tarn.server.jobs;
 import dev.tarn.core.store.Store;
 import dev.tarn.ingest.Surroundings;
 import dev.tarn.ingest.option.OptionValues;
+import dev.tarn.server.threads.ServerThreads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import java.util.function.Function;
 public final class Pipelines {
   private final List<PipelineJob> jobs = new ArrayList<>();
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(Threads.named("tarn-pipeline"));
+      Executors.newCachedThreadPool(ServerThreads.named("tarn-pipeline"));
   private final ScheduledExecutorService sampler;
 
   /** Starts them. */
@@ -34,11 +35,8 @@ public final class Pipelines {
     }
     jobs.forEach(threads::execute);
     this.sampler =
-        Threads.every(
-            Duration.ofSeconds(1),
-            "tarn-sampler",
-            new Health("Measuring the pipelines"),
-            () -> jobs.forEach(PipelineJob::sample));
+        new Health("Measuring the pipelines")
+            .repeat(Duration.ofSeconds(1), "tarn-sampler", () -> jobs.forEach(PipelineJob::sample));
   }
 
   public List<PipelineStatus> statuses() {
@@ -67,6 +65,6 @@ public final class Pipelines {
   public void stop(Duration patience) {
     sampler.shutdown();
     jobs.forEach(PipelineJob::stop);
-    Threads.finish(threads, patience);
+    ServerThreads.finish(threads, patience);
   }
 }

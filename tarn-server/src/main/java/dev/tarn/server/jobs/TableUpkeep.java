@@ -3,6 +3,7 @@ package dev.tarn.server.jobs;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
+import dev.tarn.server.threads.ServerThreads;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
@@ -25,8 +26,7 @@ public final class TableUpkeep {
   public TableUpkeep(Store store) {
     this.store = store;
     this.timer =
-        Threads.every(
-            Duration.ofSeconds(2), "tarn-tend", new Health("Listing the tables"), this::tick);
+        new Health("Listing the tables").repeat(Duration.ofSeconds(2), "tarn-tend", this::tick);
   }
 
   public long failingCount() {
@@ -35,7 +35,7 @@ public final class TableUpkeep {
 
   public void stop(Duration patience) {
     stopping = true;
-    Threads.finish(timer, patience);
+    ServerThreads.finish(timer, patience);
   }
 
   private void tick() {

@@ -7,6 +7,7 @@ import dev.tarn.core.store.Table;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Session;
 import dev.tarn.engine.view.AnalyticalViews;
+import dev.tarn.server.threads.ServerThreads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,7 +33,7 @@ public final class ViewRefresher {
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
   private final BlockingDeque<Session> idle = new LinkedBlockingDeque<>();
   private final ExecutorService threads =
-      Executors.newFixedThreadPool(THREADS, Threads.named("tarn-refresh"));
+      Executors.newFixedThreadPool(THREADS, ServerThreads.named("tarn-refresh"));
   private final Health listing = new Health("Listing the views");
   private final ScheduledExecutorService timer;
   private @Nullable Long listedAt;
@@ -41,7 +42,7 @@ public final class ViewRefresher {
   /** Starts at once. */
   public ViewRefresher(Engine engine) {
     this.engine = engine;
-    this.timer = Threads.every(TICK, "tarn-refresh-timer", listing, this::tick);
+    this.timer = listing.repeat(TICK, "tarn-refresh-timer", this::tick);
   }
 
   /** By the view's name. */
@@ -68,11 +69,11 @@ public final class ViewRefresher {
   /** Cancels the refreshes that are under way, which leaves their views as they were. */
   public void stop(Duration patience) {
     stopping = true;
-    Threads.finish(timer, patience);
+    ServerThreads.finish(timer, patience);
     long deadline = System.nanoTime() + patience.toNanos();
     do {
       sessions.forEach(Session::cancel);
-    } while (!Threads.finish(threads, TICK) && System.nanoTime() < deadline);
+    } while (!ServerThreads.finish(threads, TICK) && System.nanoTime() < deadline);
     idle.forEach(Session::close);
   }
 

@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
@@ -153,6 +154,18 @@ class SqlEndpointTest {
     tarn.sql("CREATE USER ann PASSWORD 'ann secret' ROLE reader");
     tarn.post("/api/sql", "CREATE TABLE anns (id INT)", "Authorization", basic("ann", "ann secret"))
         .isRefused(403, "PERMISSION_DENIED", "ann");
+  }
+
+  @Test
+  void aDeeplyNestedStatementLeavesTheServerRunning() {
+    tarn.sql("SELECT " + "abs(".repeat(100) + "1" + ")".repeat(100));
+    for (String sql :
+        List.of(
+            "SELECT " + "abs(".repeat(800) + "1" + ")".repeat(800),
+            "SELECT 1" + "+1".repeat(2000))) {
+      assertThat(tarn.post("/api/sql", sql).status()).isIn(200, 400);
+    }
+    assertThat(tarn.sql("SELECT 1")).isEqualTo("[[1]]");
   }
 
   @Test
