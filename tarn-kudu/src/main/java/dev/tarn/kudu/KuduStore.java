@@ -133,7 +133,8 @@ public final class KuduStore implements Store, RemoteTables.Provider {
           name);
     }
     TableEntry plan = lifecycle.plan(name, definition);
-    planned.find(name.quoted()).ifPresent(this::discard);
+    lifecycle.checkReachable(plan);
+    planned.find(name.quoted()).ifPresent(earlier -> discardEarlier(earlier, plan));
     // The plan comes first, so that a table whose creation is killed can be found and deleted.
     Slot slot = planned.add(name.quoted(), plan).orElseThrow(() -> exists(name));
     try {
@@ -277,6 +278,18 @@ public final class KuduStore implements Store, RemoteTables.Provider {
         files.delete(plan);
       }
       slot.remove();
+    }
+  }
+
+  private void discardEarlier(Slot earlier, TableEntry plan) {
+    try {
+      discard(earlier);
+    } catch (TarnException e) {
+      // A cluster that is no longer there must not keep the name taken.
+      if (e.code() == ErrorCode.TABLE_LOCKED || lifecycle.inSameCluster(earlier.known(), plan)) {
+        throw e;
+      }
+      earlier.remove();
     }
   }
 

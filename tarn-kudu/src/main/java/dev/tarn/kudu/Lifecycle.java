@@ -97,6 +97,17 @@ final class Lifecycle {
             properties));
   }
 
+  void checkReachable(TableEntry planned) {
+    connect(planned)
+        .call("create " + planned.name(), client -> client.tableExists(planned.kuduName()));
+  }
+
+  boolean inSameCluster(TableEntry one, TableEntry other) {
+    return clusters
+        .mastersOf(one.definition().properties())
+        .equals(clusters.mastersOf(other.definition().properties()));
+  }
+
   /** Makes the planned table in Kudu, and returns its whole entry. */
   TableEntry create(TableEntry planned) {
     TableDefinition definition = planned.definition();

@@ -42,8 +42,12 @@ final class TestCluster implements BeforeEachCallback, AfterEachCallback {
   }
 
   static Store around(Store embedded, Path folder) {
+    return around(embedded, folder, Map.of());
+  }
+
+  static Store around(Store embedded, Path folder, Map<String, String> settings) {
     return KuduStore.around(
-        embedded, folder, Settings.of(Map.of("kudu.masters", servers.masters())));
+        embedded, folder, Settings.of(settings).with(Map.of("kudu.masters", servers.masters())));
   }
 
   static TestWarehouse warehouse(Path folder) {

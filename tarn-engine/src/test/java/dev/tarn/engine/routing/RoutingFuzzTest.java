@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * with plain DuckDB tables that took the same changes. {@code -Dfuzz.queries} and {@code
  * -Dfuzz.seed} set the size and the first seed.
  */
-class RoutingFuzzTest {
+public class RoutingFuzzTest {
   private static final int VIEWS = 4;
   private static final int ROUNDS = 5;
   private static final int QUERIES_A_ROUND = 100;
@@ -37,11 +37,19 @@ class RoutingFuzzTest {
   private int refreshes;
   private int incremental;
 
+  protected TestWarehouse warehouse(Path folder) {
+    return new TestWarehouse(folder);
+  }
+
+  protected int defaultQueries() {
+    return 1_000;
+  }
+
   @Test
-  void routingAndRefreshNeverChangeAnAnswer(@TempDir Path folder) {
-    int wanted = Integer.getInteger("fuzz.queries", 1_000);
+  protected void routingAndRefreshNeverChangeAnAnswer(@TempDir Path folder) {
+    int wanted = Integer.getInteger("fuzz.queries", defaultQueries());
     for (long seed = Long.getLong("fuzz.seed", 1); asked < wanted; seed++) {
-      try (TestWarehouse warehouse = new TestWarehouse(folder.resolve("seed-" + seed));
+      try (TestWarehouse warehouse = warehouse(folder.resolve("seed-" + seed));
           DuckDb duck = DuckDb.open(folder);
           DuckConnection plain = duck.connect()) {
         plain.execute("SET threads = 1; CREATE SCHEMA public; USE public");
