@@ -13,7 +13,7 @@ final class StreamBenchmark {
 
   private StreamBenchmark() {}
 
-  private record Contender(String name, boolean partialUpdates, Function<Path, Subject> open) {
+  record Contender(String name, boolean partialUpdates, Function<Path, Subject> open) {
     static Contender tarn(String name, TarnSubject.KeyShape key, boolean partialUpdates) {
       return new Contender(name, partialUpdates, folder -> new TarnSubject(folder, key, Map.of()));
     }
@@ -49,7 +49,7 @@ final class StreamBenchmark {
             Contender.tarn("Updates of two columns", TarnSubject.KeyShape.BIGINT, true)));
   }
 
-  private static void compare(int rows, int rounds, List<Contender> contenders) {
+  static void compare(int rows, int rounds, List<Contender> contenders) {
     contenders.forEach(contender -> contender.run(Math.min(rows, WARM_UP_ROWS)));
     List<List<Double>> rates =
         contenders.stream().<List<Double>>map(unused -> new ArrayList<>()).toList();

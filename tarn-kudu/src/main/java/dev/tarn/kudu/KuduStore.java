@@ -94,7 +94,16 @@ public final class KuduStore implements Store, RemoteTables.Provider {
 
   @Override
   public List<Table> tables() {
-    List<Table> tables = new ArrayList<>(embedded.tables());
+    return withListed(embedded.tables());
+  }
+
+  @Override
+  public List<Table> ownTables() {
+    return withListed(embedded.ownTables());
+  }
+
+  private List<Table> withListed(List<Table> others) {
+    List<Table> tables = new ArrayList<>(others);
     listed.all().forEach(slot -> tables.add(handle(slot)));
     tables.sort(Comparator.comparing(Table::name));
     return tables;

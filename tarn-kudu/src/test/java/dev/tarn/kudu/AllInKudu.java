@@ -1,17 +1,18 @@
 package dev.tarn.kudu;
 
-import java.util.HashMap;
-import dev.tarn.engine.TestWarehouse;
-import dev.tarn.core.table.TableName;
-import dev.tarn.core.table.TableDefinition;
-import dev.tarn.core.table.Derivation;
 import dev.tarn.core.error.TarnException;
-import dev.tarn.core.table.DefinitionRules;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Set;
-import dev.tarn.core.table.Storage;
 import dev.tarn.core.store.Store;
+import dev.tarn.core.table.DefinitionRules;
+import dev.tarn.core.table.Derivation;
+import dev.tarn.core.table.Storage;
+import dev.tarn.core.table.TableDefinition;
+import dev.tarn.core.table.TableName;
+import dev.tarn.engine.TestWarehouse;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
 /**
  * A warehouse that puts every view and every table with a key in a real cluster, whatever their DDL
  * says. Log tables, and those PARTITIONED BY, stay in the embedded store beside them.

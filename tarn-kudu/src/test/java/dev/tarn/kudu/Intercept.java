@@ -1,17 +1,18 @@
 package dev.tarn.kudu;
 
-import dev.tarn.core.store.RemoteTables;
 import dev.tarn.core.error.ErrorCode;
-import dev.tarn.kudu.write.KuduWriter;
 import dev.tarn.core.error.TarnException;
-import dev.tarn.core.store.TableWriter;
-import java.util.List;
-import java.util.function.BooleanSupplier;
-import java.util.Optional;
+import dev.tarn.core.store.RemoteTables;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
+import dev.tarn.core.store.TableWriter;
+import dev.tarn.kudu.write.KuduWriter;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
 /** Stands in front of a real object, to change or break some of its calls. */
 final class Intercept {
   private Intercept() {}
@@ -46,7 +47,8 @@ final class Intercept {
   }
 
   /**
-   * A table whose writers die at their commit, as in a killed process: what they sent stays in Kudu.
+   * A table whose writers die at their commit, as in a killed process: what they sent stays in
+   * Kudu.
    */
   static Table dyingAtCommit(Table table, BooleanSupplier dies) {
     return of(
@@ -79,7 +81,8 @@ final class Intercept {
           return method.equals("table")
               ? ((Optional<?>) result).map(table -> dyingAtCommit((Table) table, dies))
               : method.equals("tables")
-                  ? ((List<?>) result).stream().map(table -> dyingAtCommit((Table) table, dies)).toList()
+                  ? ((List<?>) result)
+                      .stream().map(table -> dyingAtCommit((Table) table, dies)).toList()
                   : result;
         };
     return of(

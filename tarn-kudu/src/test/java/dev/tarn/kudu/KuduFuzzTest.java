@@ -2,8 +2,9 @@ package dev.tarn.kudu;
 
 import dev.tarn.engine.TestWarehouse;
 import dev.tarn.engine.routing.RoutingFuzzTest;
-import org.junit.jupiter.api.extension.ExtendWith;
 import java.nio.file.Path;
+import org.junit.jupiter.api.extension.ExtendWith;
+
 /** The engine's random schemas, views, changes and queries, on tables and views in Kudu. */
 @ExtendWith(TestCluster.class)
 class KuduFuzzTest extends RoutingFuzzTest {

@@ -1,46 +1,46 @@
 package dev.tarn.kudu;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.tarn.ingest.Ingestion;
-import dev.tarn.engine.TestWarehouse;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.tarn.ingest.option.OptionValues;
-import java.io.IOException;
-import dev.tarn.core.error.ErrorCode;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.tarn.kudulocal.LocalKudu;
-import dev.tarn.core.error.TarnException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.AfterEach;
-import org.apache.kudu.client.AsyncKuduScanner;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kudu.client.CreateTableOptions;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.nio.file.Files;
-import java.net.InetAddress;
-import java.io.InputStream;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.settings.Settings;
+import dev.tarn.engine.TestWarehouse;
+import dev.tarn.ingest.Ingestion;
+import dev.tarn.ingest.Summary;
+import dev.tarn.ingest.option.Option;
+import dev.tarn.ingest.option.OptionValues;
+import dev.tarn.kudulocal.LocalKudu;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kudu.ColumnSchema.ColumnSchemaBuilder;
+import org.apache.kudu.Schema;
+import org.apache.kudu.Type;
+import org.apache.kudu.client.AsyncKuduScanner;
+import org.apache.kudu.client.CreateTableOptions;
 import org.apache.kudu.client.KuduClient;
 import org.apache.kudu.client.KuduException;
 import org.apache.kudu.client.KuduPredicate;
 import org.apache.kudu.client.KuduScanner;
 import org.apache.kudu.client.KuduTable;
-import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import org.apache.kudu.Schema;
-import java.net.ServerSocket;
-import java.util.Set;
-import dev.tarn.core.settings.Settings;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.apache.kudu.Type;
-import dev.tarn.ingest.option.Option;
-import dev.tarn.ingest.Summary;
-import org.apache.kudu.ColumnSchema.ColumnSchemaBuilder;
-import java.io.SequenceInputStream;
-import java.io.ByteArrayInputStream;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** {@code tarn ingest --kudu-masters}, into tables that the warehouse does not list. */
 @ExtendWith(TestCluster.class)
 class KuduIngestTest {
@@ -57,7 +57,8 @@ class KuduIngestTest {
         new TestWarehouse(
             folder,
             embedded ->
-                Intercept.dyingAtCommit(KuduStore.around(embedded, folder, Settings.NONE), () -> kill));
+                Intercept.dyingAtCommit(
+                    KuduStore.around(embedded, folder, Settings.NONE), () -> kill));
   }
 
   @AfterEach
@@ -98,7 +99,8 @@ class KuduIngestTest {
     assertThat(TestCluster.rows(PARTS)).containsExactlyInAnyOrder("1|3|bolt", "2|4|null");
     assertThat(warehouse.run("SELECT line || ' ' || code FROM sys.errors ORDER BY line"))
         .flatMap(row -> row)
-        .containsExactly("1 KEY_NOT_FOUND", "3 DUPLICATE_KEY", "7 KEY_NOT_FOUND", "9 VALUE_OUT_OF_RANGE");
+        .containsExactly(
+            "1 KEY_NOT_FOUND", "3 DUPLICATE_KEY", "7 KEY_NOT_FOUND", "9 VALUE_OUT_OF_RANGE");
     assertThat(warehouse.run("SHOW TABLES")).isEmpty();
   }
 
@@ -135,7 +137,14 @@ class KuduIngestTest {
       int leader =
           replicated
               .tabletServerPorts()
-              .indexOf(client.newScanTokenBuilder(table).build().get(0).getTablet().getLeaderReplica().getRpcPort());
+              .indexOf(
+                  client
+                      .newScanTokenBuilder(table)
+                      .build()
+                      .get(0)
+                      .getTablet()
+                      .getLeaderReplica()
+                      .getRpcPort());
       StringBuilder lines = new StringBuilder("sdc.operation.type,id,qty\n");
       for (int id = 0; id < keys; id++) {
         for (String change : List.of("1,%d,1\n", "2,%d,\n", "1,%d,2\n", "3,%d,3\n")) {
@@ -144,10 +153,17 @@ class KuduIngestTest {
       }
       Path file = Files.writeString(folder.resolve("changes.csv"), lines);
       OptionValues options =
-          options().set(Option.KUDU_MASTERS, replicated.masters()).set(Option.MUTATION_BUFFER_SPACE, "50");
+          options()
+              .set(Option.KUDU_MASTERS, replicated.masters())
+              .set(Option.MUTATION_BUFFER_SPACE, "50");
       CompletableFuture<Summary> run =
           CompletableFuture.supplyAsync(
-              () -> ingest(file, new OptionValues().overriddenBy(options).set(Option.OPERATION_TIMEOUT, "60000")));
+              () ->
+                  ingest(
+                      file,
+                      new OptionValues()
+                          .overriddenBy(options)
+                          .set(Option.OPERATION_TIMEOUT, "60000")));
       while (!run.isDone() && count(client, table) == 0) {
         Thread.onSpinWait();
       }
@@ -158,17 +174,22 @@ class KuduIngestTest {
       assertThat(count(client, table)).isEqualTo(keys);
 
       replicated.kill((leader + 1) % 3);
-      assertThatThrownBy(() -> ingest(file, options.set(Option.FROM_START, "true").set(Option.OPERATION_TIMEOUT, "700")))
+      assertThatThrownBy(
+              () ->
+                  ingest(
+                      file,
+                      options.set(Option.FROM_START, "true").set(Option.OPERATION_TIMEOUT, "700")))
           .hasMessageContainingAll("did not answer", "700 ms for an operation")
           .isInstanceOfSatisfying(
-              TarnException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.STORE_UNAVAILABLE));
+              TarnException.class,
+              e -> assertThat(e.code()).isEqualTo(ErrorCode.STORE_UNAVAILABLE));
     }
   }
 
   @Test
   void aMasterThatNeverAnswersIsGivenUpOn() throws IOException {
     Path file = Files.writeString(folder.resolve("rows.csv"), "id\n1\n");
-    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + silent.getLocalPort();
       OptionValues options = options().set(Option.ADMIN_OPERATION_TIMEOUT, "300");
       assertThatThrownBy(() -> ingest(file, options.set(Option.KUDU_MASTERS, address)))
@@ -198,7 +219,8 @@ class KuduIngestTest {
     String page =
         TestCluster.servers()
             .page(0, "/metrics?metrics=write_op_duration_" + mode + "&attributes=table_id," + id);
-    return new ObjectMapper().readTree(page).findValues("total_count").stream().mapToInt(JsonNode::asInt).sum();
+    return new ObjectMapper()
+        .readTree(page).findValues("total_count").stream().mapToInt(JsonNode::asInt).sum();
   }
 
   private static KuduTable createParts(KuduClient client) throws KuduException {
@@ -208,7 +230,8 @@ class KuduIngestTest {
                 new ColumnSchemaBuilder("id", Type.INT32).key(true).build(),
                 new ColumnSchemaBuilder("qty", Type.INT32).nullable(true).build(),
                 new ColumnSchemaBuilder("name", Type.STRING).nullable(true).build()));
-    return client.createTable(PARTS, schema, new CreateTableOptions().addHashPartitions(List.of("id"), 3));
+    return client.createTable(
+        PARTS, schema, new CreateTableOptions().addHashPartitions(List.of("id"), 3));
   }
 
   private static OptionValues options() {

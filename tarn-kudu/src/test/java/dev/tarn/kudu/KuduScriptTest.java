@@ -1,16 +1,18 @@
 package dev.tarn.kudu;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.tarn.engine.TestWarehouse;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.tarn.core.table.TableDefinition;
-import dev.tarn.engine.script.ScriptRunner;
-import dev.tarn.core.table.KuduProperties;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.nio.file.Path;
+
 import dev.tarn.core.store.Table;
+import dev.tarn.core.table.KuduProperties;
+import dev.tarn.core.table.TableDefinition;
+import dev.tarn.engine.TestWarehouse;
+import dev.tarn.engine.script.ScriptRunner;
+import java.nio.file.Path;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** The engine's SQL scripts, on tables and views in Kudu. */
 @ExtendWith(TestCluster.class)
 class KuduScriptTest {
@@ -24,7 +26,8 @@ class KuduScriptTest {
         assertThat(KuduProperties.isInCluster(definition))
             .as("whether %s is in Kudu", table.name())
             .isEqualTo(
-                definition.schema().hasPrimaryKey() && definition.partitioning().fields().isEmpty());
+                definition.schema().hasPrimaryKey()
+                    && definition.partitioning().fields().isEmpty());
       }
     }
   }

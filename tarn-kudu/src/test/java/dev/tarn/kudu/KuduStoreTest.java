@@ -1,23 +1,25 @@
 package dev.tarn.kudu;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tarn.engine.TestWarehouse;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.tarn.core.error.ErrorCode;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.apache.kudu.client.KuduException;
-import java.util.Map;
-import java.nio.file.Path;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.Store;
-import org.junit.jupiter.api.Test;
-import java.net.URL;
+import dev.tarn.engine.TestWarehouse;
 import java.lang.reflect.Method;
+import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.kudu.client.KuduException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 @ExtendWith(TestCluster.class)
 class KuduStoreTest {
   private static final String CREATE = "CREATE TABLE t (k INT PRIMARY KEY) STORED AS KUDU ";
@@ -28,7 +30,10 @@ class KuduStoreTest {
   @Test
   void passesOnEveryMethodOfAStore() throws NoSuchMethodException {
     for (Method method : Store.class.getMethods()) {
-      assertThat(KuduStore.class.getMethod(method.getName(), method.getParameterTypes()).getDeclaringClass())
+      assertThat(
+              KuduStore.class
+                  .getMethod(method.getName(), method.getParameterTypes())
+                  .getDeclaringClass())
           .as("%s", method)
           .isEqualTo(KuduStore.class);
     }
@@ -75,7 +80,8 @@ class KuduStoreTest {
           TBLPROPERTIES ('tarn.derived' = 'true')          | Tarn's own
           AS VALUES (1), (1)                               | Duplicate key
           """)
-  void aTableThatCannotBeMadeLeavesNothingBehind(String clause, String message) throws KuduException {
+  void aTableThatCannotBeMadeLeavesNothingBehind(String clause, String message)
+      throws KuduException {
     try (TestWarehouse warehouse = TestCluster.warehouse(folder)) {
       assertThatThrownBy(() -> warehouse.run(CREATE + clause)).hasMessageContaining(message);
       assertThat(TestCluster.client().getTablesList().getTablesList()).isEmpty();
@@ -88,7 +94,8 @@ class KuduStoreTest {
     try (TestWarehouse first = TestCluster.warehouse(folder.resolve("first"));
         TestWarehouse second = TestCluster.warehouse(folder.resolve("second"))) {
       first.run(CREATE + "AS VALUES (1)");
-      assertThatThrownBy(() -> second.run(CREATE)).hasMessageContaining("Kudu already has a table tarn::public.t");
+      assertThatThrownBy(() -> second.run(CREATE))
+          .hasMessageContaining("Kudu already has a table tarn::public.t");
       assertThat(TestCluster.rows("tarn::public.t")).containsExactly("1");
 
       TestCluster.client().deleteTable("tarn::public.t");
@@ -103,11 +110,14 @@ class KuduStoreTest {
 
   @Test
   void aClientThatRequiresAuthenticationRefusesAnOpenCluster() {
-    Map<String, String> secure = Map.of("kudu.require-authentication", "true", "kudu.encryption", "required");
-    try (TestWarehouse warehouse = new TestWarehouse(folder, embedded -> TestCluster.around(embedded, folder, secure))) {
+    Map<String, String> secure =
+        Map.of("kudu.require-authentication", "true", "kudu.encryption", "required");
+    try (TestWarehouse warehouse =
+        new TestWarehouse(folder, embedded -> TestCluster.around(embedded, folder, secure))) {
       assertThatThrownBy(() -> warehouse.run(CREATE))
           .isInstanceOfSatisfying(
-              TarnException.class, e -> assertThat(e.code()).as("%s", e).isEqualTo(ErrorCode.AUTHENTICATION_FAILED));
+              TarnException.class,
+              e -> assertThat(e.code()).as("%s", e).isEqualTo(ErrorCode.AUTHENTICATION_FAILED));
     }
   }
 
@@ -117,7 +127,11 @@ class KuduStoreTest {
           loader
               .loadClass(KuduStore.class.getName())
               .getMethod("around", Store.class, Path.class, Settings.class)
-              .invoke(null, embedded, folder, Settings.of(Map.of("kudu.masters", TestCluster.servers().masters())));
+              .invoke(
+                  null,
+                  embedded,
+                  folder,
+                  Settings.of(Map.of("kudu.masters", TestCluster.servers().masters())));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(e.toString(), e);
     }

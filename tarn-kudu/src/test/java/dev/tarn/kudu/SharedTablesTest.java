@@ -1,36 +1,38 @@
 package dev.tarn.kudu;
 
-import static java.util.stream.Collectors.joining;
-import dev.tarn.engine.TestWarehouse;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.tarn.core.table.TableName;
-import dev.tarn.kudu.write.KuduWriter;
-import dev.tarn.engine.script.ScriptRunner;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.tarn.core.store.TableWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.AfterEach;
-import org.apache.kudu.client.AlterTableOptions;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.kudu.client.CreateTableOptions;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.nio.file.Files;
-import org.apache.kudu.client.KuduException;
-import java.util.List;
-import dev.tarn.core.store.TableWriter.OnRejection;
-import dev.tarn.core.change.Operation;
-import org.apache.kudu.client.PartialRow;
-import java.nio.file.Path;
-import org.apache.kudu.Schema;
-import dev.tarn.core.settings.Settings;
-import dev.tarn.core.store.Table;
-import org.junit.jupiter.api.Test;
-import org.apache.kudu.Type;
 import static dev.tarn.core.change.ChangeBatchBuilder.ABSENT;
 import static dev.tarn.kudu.StoreContract.change;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tarn.core.change.Operation;
+import dev.tarn.core.settings.Settings;
+import dev.tarn.core.store.Table;
+import dev.tarn.core.store.TableWriter;
+import dev.tarn.core.store.TableWriter.OnRejection;
+import dev.tarn.core.table.TableName;
+import dev.tarn.engine.TestWarehouse;
+import dev.tarn.engine.script.ScriptRunner;
+import dev.tarn.kudu.write.KuduWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.kudu.ColumnSchema.ColumnSchemaBuilder;
+import org.apache.kudu.Schema;
+import org.apache.kudu.Type;
+import org.apache.kudu.client.AlterTableOptions;
+import org.apache.kudu.client.CreateTableOptions;
+import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.PartialRow;
 import org.apache.kudu.util.CharUtil;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Tables that another system made, and goes on writing and altering. */
 @ExtendWith(TestCluster.class)
 class SharedTablesTest {
@@ -55,7 +57,8 @@ class SharedTablesTest {
       TestCluster.upsert(PARTS, id, id, "bolt");
     }
     // No cluster is set for the warehouse, so the table names its own.
-    warehouse = new TestWarehouse(folder, embedded -> KuduStore.around(embedded, folder, Settings.NONE));
+    warehouse =
+        new TestWarehouse(folder, embedded -> KuduStore.around(embedded, folder, Settings.NONE));
     warehouse.run(
         "CREATE EXTERNAL TABLE parts STORED AS KUDU TBLPROPERTIES ('kudu.table_name' = '"
             + PARTS
@@ -107,14 +110,16 @@ class SharedTablesTest {
         .isEqualTo("1 of 4 tablets, 1 rows, 2 of 3 columns");
     assertThat(scanOf("SELECT sum(id) FROM parts WHERE id < 10 AND qty >= 4"))
         .isEqualTo("2 of 4 tablets, 2 rows, 2 of 3 columns");
-    assertThat(scanOf("SELECT count(*) FROM parts")).isEqualTo("4 of 4 tablets, 6 rows, 0 of 3 columns");
+    assertThat(scanOf("SELECT count(*) FROM parts"))
+        .isEqualTo("4 of 4 tablets, 6 rows, 0 of 3 columns");
     assertThat(scanOf("FROM parts WHERE id = 1 OR id = 3")).contains(" 2 rows, 3 of 3 columns");
     assertThat(scanOf("FROM parts WHERE id > 100")).startsWith("0 of 4 tablets, 0 rows");
   }
 
   @Test
   void aViewNoticesWhatNoDiffScanShows() throws KuduException {
-    warehouse.run("CREATE ANALYTICAL VIEW v AS SELECT sum(qty) FROM parts; REFRESH ANALYTICAL VIEW v");
+    warehouse.run(
+        "CREATE ANALYTICAL VIEW v AS SELECT sum(qty) FROM parts; REFRESH ANALYTICAL VIEW v");
     assertSum(26, "FRESH");
 
     alter(new AlterTableOptions().dropRangePartition(bound(10), bound(20)));
@@ -123,13 +128,17 @@ class SharedTablesTest {
     warehouse.run("REFRESH ANALYTICAL VIEW v");
     assertSum(15, "FRESH");
 
-    alter(new AlterTableOptions().dropRangePartition(bound(0), bound(10)).dropRangePartition(bound(10), bound(20)));
+    alter(
+        new AlterTableOptions()
+            .dropRangePartition(bound(0), bound(10))
+            .dropRangePartition(bound(10), bound(20)));
     assertSum(0, "STALE");
     warehouse.run("REFRESH ANALYTICAL VIEW v");
     assertSum(0, "FRESH");
 
     TestCluster.client().deleteTable(PARTS);
-    assertThatThrownBy(() -> warehouse.run("FROM parts")).hasMessageContaining("has no table " + PARTS);
+    assertThatThrownBy(() -> warehouse.run("FROM parts"))
+        .hasMessageContaining("has no table " + PARTS);
     createParts();
     TestCluster.upsert(PARTS, 1, 42);
     assertSum(42, "STALE");
@@ -143,7 +152,11 @@ class SharedTablesTest {
   @Test
   void takingRowsBackSparesWhatOthersWrote() throws KuduException {
     try (TableWriter writer = table().writer()) {
-      StoreContract.write(writer, OnRejection.SKIP, change(Operation.UPDATE, 1, 100), change(Operation.UPDATE, 4, 100));
+      StoreContract.write(
+          writer,
+          OnRejection.SKIP,
+          change(Operation.UPDATE, 1, 100),
+          change(Operation.UPDATE, 4, 100));
       TestCluster.upsert(PARTS, 1, ABSENT, "ours");
       TestCluster.upsert(PARTS, 6, 6, "race");
       TestCluster.upsert(PARTS, 2, 200);
@@ -156,7 +169,8 @@ class SharedTablesTest {
           change(Operation.DELETE, 3));
     }
     assertThat(TestCluster.rows(PARTS))
-        .containsExactlyInAnyOrder("1|1|ours", "2|200|bolt", "3|3|bolt", "5|5|bolt", "6|6|race", "11|11|bolt");
+        .containsExactlyInAnyOrder(
+            "1|1|ours", "2|200|bolt", "3|3|bolt", "5|5|bolt", "6|6|race", "11|11|bolt");
   }
 
   @Test

@@ -1,23 +1,25 @@
 package dev.tarn.kudu;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tarn.engine.TestWarehouse;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.math.BigDecimal;
-import dev.tarn.engine.script.ScriptRunner;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tarn.engine.TestWarehouse;
+import dev.tarn.engine.script.ScriptRunner;
+import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.apache.kudu.client.KuduTable;
 import java.util.List;
 import java.util.Locale;
+import org.apache.kudu.client.KuduTable;
 import org.apache.kudu.client.PartitionSchema;
-import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 @ExtendWith(TestCluster.class)
 class ViewsInKuduTest {
   private static final String TOTALS = "SELECT g, sum(n) AS total FROM t GROUP BY g";
@@ -119,14 +121,28 @@ class ViewsInKuduTest {
         .extracting(PartitionSchema.HashBucketSchema::getNumBuckets)
         .containsExactly(2, 4);
     assertThat(nested.getPartitionSchema().getRangeSchema().getColumnIds())
-        .map(id -> nested.getSchema().getColumnByIndex(nested.getSchema().getColumnIndex(id)).getName())
+        .map(
+            id ->
+                nested
+                    .getSchema()
+                    .getColumnByIndex(nested.getSchema().getColumnIndex(id))
+                    .getName())
         .containsExactly("_tarn_range", "sale_year", "sale_month", "sale_day");
     assertThat(nested.getFormattedRangePartitions(10_000)).hasSize(3);
     assertThat(
             TestCluster.rows(
-                nested.getName(), "seq_id_range", "custid", "region", "_tarn_null_region", "_tarn_count"))
+                nested.getName(),
+                "seq_id_range",
+                "custid",
+                "region",
+                "_tarn_null_region",
+                "_tarn_count"))
         .containsExactlyInAnyOrder(
-            "50-59|0|north|0|2", "50-59|1||1|4", "60-69|0|north|0|4", "60-69|1||1|4", "70-79|1||0|1");
+            "50-59|0|north|0|2",
+            "50-59|1||1|4",
+            "60-69|0|north|0|4",
+            "60-69|1||1|4",
+            "70-79|1||0|1");
     assertThat(TestCluster.rows("tarn::public.sales_aview_simple", "custid", "_tarn_count"))
         .containsExactlyInAnyOrder("0|6", "1|9");
 
@@ -284,7 +300,8 @@ class ViewsInKuduTest {
 
   private void killRefresh() {
     kill = true;
-    assertThatThrownBy(() -> warehouse.run("REFRESH ANALYTICAL VIEW v")).hasMessageContaining("killed");
+    assertThatThrownBy(() -> warehouse.run("REFRESH ANALYTICAL VIEW v"))
+        .hasMessageContaining("killed");
     kill = false;
     beforeCommit = () -> {};
   }

@@ -108,6 +108,9 @@ final class ViewCreation {
             fullRefreshReason);
     Map<String, String> properties = new HashMap<>(spec.properties());
     properties.putAll(definition.properties());
+    if (plan != null) {
+      properties.putAll(OutsideReading.properties(spec.name(), plan, outputs, context.oracle()));
+    }
     properties.put(Derivation.DERIVED, "true");
     if (plan != null && plan.layout().sequence() != null) {
       properties.put(Derivation.SEGMENT_COLUMN, StateLayout.RANGE);

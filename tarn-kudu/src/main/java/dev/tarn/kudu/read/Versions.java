@@ -55,13 +55,15 @@ public final class Versions {
   }
 
   public OptionalLong sharedVersionAt(Instant moment) {
-    long now = take().now();
-    return moment.isBefore(Instant.EPOCH)
-        ? OptionalLong.empty()
-        : OptionalLong.of(
-            moment.isAfter(instant(now))
-                ? now
-                : moment.getEpochSecond() * 1_000_000 + moment.getNano() / 1_000);
+    KuduSnapshot now = take();
+    if (moment.isBefore(Instant.EPOCH)) {
+      return OptionalLong.empty();
+    }
+    long version =
+        moment.isAfter(instant(now.now()))
+            ? now.now()
+            : moment.getEpochSecond() * 1_000_000 + moment.getNano() / 1_000;
+    return open(now, version).isPresent() ? OptionalLong.of(version) : OptionalLong.empty();
   }
 
   public List<VersionInfo> history() {
