@@ -81,7 +81,9 @@ public final class AnalyticalViews {
   public void drop(TableName name) {
     Table table = view(name).table();
     List<ViewDefinition.Base> bases = view(name).definition().bases();
-    store.drop(name);
+    try (DropNotice notice = new DropNotice(store, table)) {
+      store.drop(name);
+    }
     bases.forEach(
         base -> store.table(base.tableName()).ifPresent(kept -> kept.pin(table.id(), Set.of())));
   }

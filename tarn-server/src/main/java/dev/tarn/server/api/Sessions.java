@@ -9,6 +9,7 @@ import dev.tarn.engine.Session;
 import dev.tarn.engine.account.Account;
 import dev.tarn.engine.parse.SourceText;
 import dev.tarn.engine.text.Cells;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -34,6 +35,9 @@ public final class Sessions implements AutoCloseable {
   private final Set<Lease> busy = new HashSet<>();
   private boolean closed;
 
+  /** A user who is dropped and created again is another user. */
+  private record Kind(String user, Instant userCreatedAt, boolean logged) {}
+
   public Sessions(Engine engine, QueryLimits limits) {
     this.engine = engine;
     this.limits = limits;
@@ -41,12 +45,12 @@ public final class Sessions implements AutoCloseable {
 
   /** For a client's own statements. */
   Lease lend(Account account) {
-    return lend(account.name(), true);
+    return lend(new Kind(account.name(), account.createdAt(), true));
   }
 
   /** For statements that the server writes for a client, which {@code sys.queries} leaves out. */
   Lease lendUnlogged(Account account) {
-    return lend(account.name(), false);
+    return lend(new Kind(account.name(), account.createdAt(), false));
   }
 
   public synchronized void cancelAll() {
@@ -60,19 +64,16 @@ public final class Sessions implements AutoCloseable {
     idle.clear();
   }
 
-  private Lease lend(String user, boolean logged) {
-    Lease lease = takeIdle(user, logged).orElseGet(() -> new Lease(user, logged));
+  private Lease lend(Kind kind) {
+    Lease lease = takeIdle(kind).orElseGet(() -> new Lease(kind));
     synchronized (this) {
       busy.add(lease);
     }
     return lease;
   }
 
-  private synchronized Optional<Lease> takeIdle(String user, boolean logged) {
-    Optional<Lease> found =
-        idle.stream()
-            .filter(lease -> lease.user.equals(user) && lease.logged == logged)
-            .findFirst();
+  private synchronized Optional<Lease> takeIdle(Kind kind) {
+    Optional<Lease> found = idle.stream().filter(lease -> lease.kind.equals(kind)).findFirst();
     found.ifPresent(idle::remove);
     return found;
   }
@@ -89,18 +90,16 @@ public final class Sessions implements AutoCloseable {
 
   /** A session for the length of one request. */
   final class Lease implements AutoCloseable {
-    private final String user;
-    private final boolean logged;
+    private final Kind kind;
     private final List<String> notices = new ArrayList<>();
     private final Session session;
     private boolean changed;
     private volatile boolean cancelled;
 
-    private Lease(String user, boolean logged) {
-      this.user = user;
-      this.logged = logged;
-      this.session = engine.session(user, limits, notices::add);
-      if (!logged) {
+    private Lease(Kind kind) {
+      this.kind = kind;
+      this.session = engine.session(kind.user(), limits, notices::add);
+      if (!kind.logged()) {
         session.keepOutOfHistory();
       }
     }

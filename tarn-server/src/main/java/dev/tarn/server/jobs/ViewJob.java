@@ -8,6 +8,7 @@ import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableOptions;
 import dev.tarn.engine.Session;
+import dev.tarn.engine.view.DropNotice;
 import dev.tarn.engine.view.RefreshRequest;
 import dev.tarn.engine.view.ViewStatus;
 import java.time.Duration;
@@ -25,6 +26,8 @@ final class ViewJob {
   /** Without an interval of its own, a slow view rests this many times as long as it works. */
   private static final int REST_FACTOR = 4;
 
+  private static final Duration DROP_CHECKS = Duration.ofMillis(500);
+
   private final Store store;
   private final Table table;
   private final Health health;
@@ -34,6 +37,9 @@ final class ViewJob {
   private volatile List<TableName> bases = List.of();
   private volatile @Nullable Caught caught;
   private volatile Duration lastRefresh = Duration.ZERO;
+
+  private @Nullable Session working;
+  private long dropCheckNanos;
 
   /** The view has all that a refresh can give it of these versions, which were current then. */
   private record Caught(List<String> versions, Instant at) {}
@@ -52,6 +58,7 @@ final class ViewJob {
   void run(Session session) {
     long start = System.nanoTime();
     Duration next = Duration.ofSeconds(1);
+    workIn(session);
     try {
       TableDefinition definition = table.definition();
       Duration interval = TableOptions.of(definition).refreshInterval();
@@ -71,8 +78,20 @@ final class ViewJob {
         next = health.fail(e).plusNanos(System.nanoTime() - start);
       }
     } finally {
+      workIn(null);
       dueNanos = start + next.toNanos();
       claimed.set(false);
+    }
+  }
+
+  /** Cancels a long refresh that keeps someone from dropping the view. */
+  synchronized void giveWayToDrop() {
+    Session session = working;
+    if (session != null && System.nanoTime() - dropCheckNanos > DROP_CHECKS.toNanos()) {
+      dropCheckNanos = System.nanoTime();
+      if (DropNotice.isGiven(store, table)) {
+        session.cancel();
+      }
     }
   }
 
@@ -98,6 +117,11 @@ final class ViewJob {
 
   boolean isFailing() {
     return health.problem() != null;
+  }
+
+  private synchronized void workIn(@Nullable Session session) {
+    working = session;
+    dropCheckNanos = System.nanoTime();
   }
 
   private void catchUp(Session session) {

@@ -87,6 +87,8 @@ public final class ViewRefresher {
     for (ViewJob job : byId.values()) {
       if (job.claim()) {
         threads.execute(() -> run(job));
+      } else {
+        job.giveWayToDrop();
       }
     }
   }

@@ -157,6 +157,14 @@ class SqlEndpointTest {
   }
 
   @Test
+  void aUserWhoIsCreatedAgainStartsAfresh() {
+    for (int round = 0; round < 2; round++) {
+      tarn.sql("DROP USER IF EXISTS again; CREATE USER again PASSWORD 'a secret' ROLE reader");
+      tarn.post("/api/sql", "SELECT 1", "Authorization", basic("again", "a secret")).ok();
+    }
+  }
+
+  @Test
   void aDeeplyNestedStatementLeavesTheServerRunning() {
     tarn.sql("SELECT " + "abs(".repeat(100) + "1" + ")".repeat(100));
     for (String sql :

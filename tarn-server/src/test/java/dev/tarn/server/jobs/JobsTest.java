@@ -85,6 +85,19 @@ class JobsTest {
   }
 
   @Test
+  void anEndlessRefreshHoldsUpNeitherOtherViewsNorItsDrop() {
+    prepare(
+        "CREATE TABLE t AS SELECT range AS n FROM range(100000)",
+        "CREATE ANALYTICAL VIEW endless AS SELECT max(hash(a.n, b.n, c.n)) AS h FROM t a, t b, t c");
+    try (TestServer tarn = new TestServer(folder.resolve("w"), Map.of())) {
+      tarn.sql("CREATE ANALYTICAL VIEW quick AS SELECT count(*) AS n FROM t");
+      eventually(() -> assertThat(tarn.sql("FROM quick")).isEqualTo("[[100000]]"));
+      prepare("DROP ANALYTICAL VIEW endless");
+      assertThat(tarn.sql("SELECT name FROM sys.views")).isEqualTo("[[\"quick\"]]");
+    }
+  }
+
+  @Test
   void rowsExpireInATableThatNobodyWrites() {
     prepare(
         "CREATE TABLE events (n INT) TBLPROPERTIES ('log.ttl' = '3s')",
