@@ -79,6 +79,16 @@ public final class Benchmarks {
     Measure.runInFolder(folder -> new LiveDashboardBenchmark(wholeCommits()).run(folder, seconds));
   }
 
+  @Command(description = "The standard stream into Kudu, beside the bare client.")
+  void kudu(@Option(names = "--buffer", defaultValue = "1000") int buffer) {
+    KuduBenchmark.run(wholeCommits(), rounds, buffer);
+  }
+
+  @Command(name = "kudu-queries", description = "A query on a Kudu table, with and without a view.")
+  void kuduQueries() {
+    KuduQueryBenchmark.run(wholeCommits(), rounds);
+  }
+
   private int wholeCommits() {
     if (rows < OrderStream.COMMIT_ROWS || rows % OrderStream.COMMIT_ROWS != 0 || rounds < 1) {
       throw new IllegalArgumentException(

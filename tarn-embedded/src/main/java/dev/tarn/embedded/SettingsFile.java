@@ -94,6 +94,9 @@ public final class SettingsFile {
   }
 
   private void put(JsonParser parser, String key, String value) {
+    if (!SettingKeys.isKnown(key)) {
+      throw invalid(parser, "there is no setting " + key + SettingKeys.hint(key));
+    }
     if (values.put(key, value) != null) {
       throw invalid(parser, key + " is given twice: keep one");
     }

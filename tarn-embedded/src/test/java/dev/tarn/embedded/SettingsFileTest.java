@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,39 +28,54 @@ class SettingsFileTest {
               query-timeout: 90s
               tls.required: yes
             kudu.masters: [a:7051, b:7051]
-            secret: 0123
-            token: x${env:TOKEN}y
-            unset:
-            cache: 2 GB
+            s3.secret-access-key: 0123
+            catalog.token: x${env:TOKEN}y
+            storage.location:
+            storage.cache-size: 2 GB
             """);
     assertThat(settings.duration("server.query-timeout", Duration.ZERO)).hasSeconds(90);
     assertThat(settings.flag("server.tls.required", false)).isTrue();
     assertThat(settings.get("kudu.masters")).hasValue("a:7051,b:7051");
-    assertThat(settings.get("secret")).hasValue("0123");
-    assertThat(settings.get("token")).hasValue("x$1\\y");
-    assertThat(settings.get("unset")).isEmpty();
-    assertThat(settings.bytes("cache", 0)).isEqualTo(2L << 30);
+    assertThat(settings.get("s3.secret-access-key")).hasValue("0123");
+    assertThat(settings.get("catalog.token")).hasValue("x$1\\y");
+    assertThat(settings.get("storage.location")).isEmpty();
+    assertThat(settings.bytes("storage.cache-size", 0)).isEqualTo(2L << 30);
     assertThat(settings.under("server")).containsOnlyKeys("query-timeout", "tls.required");
   }
 
   @Test
   void readsWhatWindowsEditorsSave() throws IOException {
     for (Charset charset : List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16LE)) {
-      Files.writeString(folder.resolve("tarn.yaml"), "\uFEFFcache: 1kb\r\n", charset);
-      assertThat(SettingsFile.read(folder, Map.of()).bytes("cache", 0)).isEqualTo(1024);
+      Files.writeString(folder.resolve("tarn.yaml"), "\uFEFFstorage.cache-size: 1kb\r\n", charset);
+      assertThat(SettingsFile.read(folder, Map.of()).bytes("storage.cache-size", 0))
+          .isEqualTo(1024);
     }
   }
 
   @Test
   void faultsNameTheirCauseAndNoSecret() {
-    assertThatThrownBy(() -> read("a: 1\na: 2")).hasMessageContaining("line 2: a is given twice");
+    assertThatThrownBy(() -> read("s3.a: 1\ns3.a: 2"))
+        .hasMessageContaining("line 2: s3.a is given twice");
     assertThatThrownBy(() -> read("a: ${env:GONE}")).hasMessageContaining("variable GONE");
+    assertThatThrownBy(() -> read("kudu:\n  master: a"))
+        .hasMessageContaining("line 2: there is no setting kudu.master")
+        .hasMessageContaining("masters");
     assertThatThrownBy(() -> read("just text")).hasMessageContaining("'key: value'");
     assertThatThrownBy(() -> read("password: 'hunter2\n"))
         .hasMessageContaining("not valid YAML")
         .hasMessageNotContaining("hunter2");
-    assertThatThrownBy(() -> read("wait: 30").duration("wait", Duration.ZERO))
+    assertThatThrownBy(() -> read("s3.wait: 30").duration("s3.wait", Duration.ZERO))
         .hasMessageContaining("wait is '30': give a time");
+  }
+
+  @Test
+  void theManualListsJustTheKnownKeys() throws IOException {
+    assertThat(
+            Pattern.compile("`([a-z0-9]+\\.[a-z._*-]+)`(?=[^|\\n]*\\|[^|\\n]*\\|\\n)")
+                .matcher(Files.readString(Path.of("../docs/settings.md")))
+                .results()
+                .map(found -> found.group(1)))
+        .containsExactlyInAnyOrderElementsOf(SettingKeys.KEYS);
   }
 
   private Settings read(String text) throws IOException {
