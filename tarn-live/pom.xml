@@ -126,34 +126,5 @@
         </plugins>
       </build>
     </profile>
-
-    <!-- Gathers the libraries for build/module. -->
-    <profile>
-      <id>image</id>
-      <activation>
-        <property>
-          <name>tarn.live.image</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>copy-dependencies</goal>
-                </goals>
-                <configuration>
-                  <includeScope>runtime</includeScope>
-                  <outputDirectory>${tarn.live.image}</outputDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
   </profiles>
 </project>

@@ -201,7 +201,7 @@ public final class Ingestion {
             .load(
                 segments,
                 table,
-                shared.cluster().slots(),
+                shared.cluster(),
                 (splits, decoding, errors) -> ClusterLoad.run(shared, splits, decoding, errors));
   }
 

@@ -7,6 +7,8 @@ import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.store.TableWriter.OnRejection;
 import dev.tarn.core.store.TableWriter.Rejection;
+import dev.tarn.core.task.Cluster;
+import dev.tarn.core.task.Task;
 import dev.tarn.ingest.bulk.BulkLoad;
 import dev.tarn.ingest.bulk.Decoding;
 import dev.tarn.ingest.bulk.Failure;
@@ -20,6 +22,7 @@ import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.source.FileSource;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -48,8 +51,22 @@ class BulkLoadTest extends WarehouseTest {
       destination.apply(
           source.poll(),
           (segments, table) ->
-              new BulkLoad(values, notices).load(segments, table, 8, inTurn(table.writer())));
+              new BulkLoad(values, notices)
+                  .load(segments, table, thisThread(), inTurn(table.writer())));
     }
+  }
+
+  /** Runs plain tasks on this thread, which is all that cutting files asks of a cluster. */
+  private static Cluster thisThread() {
+    return (Cluster)
+        Proxy.newProxyInstance(
+            Cluster.class.getClassLoader(),
+            new Class<?>[] {Cluster.class},
+            (proxy, method, arguments) ->
+                method.getName().equals("slots")
+                    ? (Object) 8
+                    : ((List<?>) arguments[1])
+                        .stream().map(task -> ((Task<?>) task).run(null)).toList());
   }
 
   private BulkLoad.Tasks inTurn(TableWriter writer) {

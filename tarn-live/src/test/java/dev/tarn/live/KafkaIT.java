@@ -61,6 +61,7 @@ class KafkaIT {
         controller.quorum.voters=1@127.0.0.1:CONTROLLER_PORT
         controller.listener.names=CONTROLLER
         listeners=PLAINTEXT://127.0.0.1:BROKER_PORT,CONTROLLER://127.0.0.1:CONTROLLER_PORT,SASL_SSL://127.0.0.1:SECURE_PORT
+        listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL
         ssl.keystore.type=PEM
         ssl.keystore.location=server.both
         sasl.enabled.mechanisms=PLAIN

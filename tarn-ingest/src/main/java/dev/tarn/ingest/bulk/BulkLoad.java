@@ -4,18 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableDefinition;
+import dev.tarn.core.task.Cluster;
 import dev.tarn.ingest.destination.Handover;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.option.IngestOptions.OnRecordError;
 import dev.tarn.ingest.option.OptionValues;
 import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.source.FilePart;
-import dev.tarn.ingest.source.ReadContext;
-import dev.tarn.ingest.source.ReadFailures;
 import dev.tarn.ingest.source.Segment;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,22 +40,37 @@ public final class BulkLoad {
     this.notices = notices;
   }
 
-  /**
-   * Returns false, and says why, if the files must be loaded on this machine.
-   *
-   * @param slots how many tasks run at once
-   */
-  public boolean load(List<Segment> segments, Handover table, int slots, Tasks tasks) {
+  /** Returns false, and says why, if the files must be loaded on this machine. */
+  public boolean load(List<Segment> segments, Handover table, Cluster cluster, Tasks tasks) {
+    if (table.outdatesErrors()) {
+      return decline("--from-start has to match records with their earlier errors");
+    }
     if (IngestOptions.from(values).onRecordError() == OnRecordError.STOP) {
       return decline("--on-record-error stop takes the records one by one");
     }
     TableDefinition definition = table.writer().definition();
-    long share = segments.stream().mapToLong(Segment::size).sum() / (2L * slots);
+    long share = segments.stream().mapToLong(Segment::size).sum() / (2L * cluster.slots());
     long bytes = Math.max(MIN_SPLIT_BYTES, Math.min(share, MAX_SPLIT_BYTES));
+    Decoding decoding = new Decoding(table.name(), definition.properties(), values.asMap());
+    List<String> columns = definition.schema().columns().stream().map(Column::name).toList();
+    List<Cut> cuts = new ArrayList<>();
+    for (Segment segment : segments) {
+      Optional<FilePart> whole =
+          FilePart.whole(segment, segment.positionKey().map(table::position).orElse(null));
+      if (whole.isEmpty()) {
+        return decline("only this machine can read " + segment.name());
+      }
+      cuts.add(new Cut(whole.get(), bytes, columns, decoding));
+    }
+    List<Cut> slow = cuts.stream().filter(Cut::readsTheFile).toList();
+    Iterator<Cut.Parts> found =
+        (slow.isEmpty() ? List.<Cut.Parts>of() : cluster.run("Cutting files", slow)).iterator();
     List<Split> splits = new ArrayList<>();
     Map<String, Integer> lastSplits = new HashMap<>();
-    for (Segment segment : segments) {
-      List<FilePart> parts = cut(segment, table, definition, bytes).orElse(null);
+    for (int i = 0; i < cuts.size(); i++) {
+      Segment segment = segments.get(i);
+      List<FilePart> parts =
+          cuts.get(i).readsTheFile() ? found.next().parts() : List.of(cuts.get(i).whole());
       if (parts == null) {
         return decline("only this machine can read " + segment.name() + " from where it stands");
       }
@@ -69,7 +83,6 @@ public final class BulkLoad {
       return false;
     }
     List<Failure> failures = new ArrayList<>();
-    Decoding decoding = new Decoding(table.name(), definition.properties(), values.asMap());
     Outcome outcome = tasks.run(splits, decoding, failures::addAll);
     List<Decoding.Report> reports = outcome.reports();
     if (reports.stream().anyMatch(report -> report.position() == null)) {
@@ -89,19 +102,6 @@ public final class BulkLoad {
       table.countDiscarded(report.discarded());
     }
     return true;
-  }
-
-  private static Optional<List<FilePart>> cut(
-      Segment segment, Handover table, TableDefinition definition, long bytes) {
-    List<String> columns = definition.schema().columns().stream().map(Column::name).toList();
-    String held = segment.positionKey().map(table::position).orElse(null);
-    try {
-      String start = held != null && segment.heldUpTo(held) > 0 ? held : null;
-      return FilePart.of(
-          segment, start, bytes, new ReadContext(columns, Notices.silent(), () -> {}));
-    } catch (IOException e) {
-      throw ReadFailures.of(segment.name(), e);
-    }
   }
 
   private boolean decline(String reason) {

@@ -15,7 +15,6 @@ import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.source.FilePart;
 import dev.tarn.ingest.source.ReadFailures;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A run's rules for one table, in a form that travels to other machines. */
 public record Decoding(
-    TableName table, Map<String, String> properties, Map<Option, List<String>> typed)
-    implements Serializable {
+    TableName table, Map<String, String> properties, Map<Option, List<String>> typed) {
 
   /** Takes a split's changes in order. They are the same at each reading. */
   public interface Handler {
@@ -55,8 +53,7 @@ public record Decoding(
       List<String> sources,
       List<String> notices,
       Map<String, Long> warnings,
-      long discarded)
-      implements Serializable {}
+      long discarded) {}
 
   public Report read(Split split, TableSchema schema, Handler handler) {
     IngestOptions options = options();
@@ -79,7 +76,7 @@ public record Decoding(
     return new Failure(record, rejection.code(), RowDecoder.reason(rejection, options()));
   }
 
-  private IngestOptions options() {
+  IngestOptions options() {
     OptionValues values = new OptionValues();
     typed.forEach((option, given) -> values.set(option, given.toArray(String[]::new)));
     return IngestOptions.from(values);

@@ -4,25 +4,19 @@ import dev.tarn.ingest.option.ChangeLogFormat;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.Name;
 import java.util.Locale;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL's binary log, as StreamSets emits it. */
-final class BinlogDecoder implements ChangeLog.Decoder {
+final class BinlogDecoder extends RowEventDecoder {
   private static final Name TYPE = Name.of("Type");
-  private static final Name DATABASE = Name.of("Database");
-  private static final Name TABLE = Name.of("Table");
-  private static final Name DATA = Name.of("Data");
-  private static final Name OLD_DATA = Name.of("OldData");
 
-  private final SourceTables tables = new SourceTables();
+  BinlogDecoder() {
+    super("Database", "Table", "Data", "OldData");
+  }
 
   @Override
-  public void decode(Change change, Consumer<Change> sink) {
+  boolean start(Change change, int data, int oldData, @Nullable SourceTable table) {
     InputRecord record = change.record;
-    int root = record.root();
-    SourceTable table = tables.read(record, DATABASE, TABLE);
-    int data = record.field(root, DATA);
-    int oldData = record.field(root, OLD_DATA);
     String operation = FlatDecoder.sdcOperation(record);
     if (operation.isEmpty()) {
       operation = ChangeLog.operation(record, TYPE, ChangeLogFormat.MYSQL_BINLOG);
@@ -37,6 +31,6 @@ final class BinlogDecoder implements ChangeLog.Decoder {
       case "TRUNCATE" -> change.start(Action.TRUNCATE, InputRecord.NONE, table);
       default -> change.startUnsupported(operation, data, table);
     }
-    sink.accept(change);
+    return true;
   }
 }

@@ -33,12 +33,19 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
   private static final Name MYSQL = Name.of("mysql");
   private static final Name MARIADB = Name.of("mariadb");
   private static final Name UPDATE_DESCRIPTION = Name.of("updateDescription");
+  private static final Name KEY = Name.of("key");
+  private static final Name HEADERS = Name.of("headers");
+  private static final Name VALUE = Name.of("value");
+  private static final Name TOPIC = Name.of("topic");
+  private static final Name DELETED = Name.of("__deleted");
+  private static final Name FLAT_OP = Name.of("__op");
   private static final Name OLD_KEY = Name.of("__debezium.oldkey");
 
   /** The operation of a mirror's own event for a table without rows. Its values name types. */
   private static final Name COLUMNS = Name.of("tarn.columns");
 
   private final SourceTables tables = new SourceTables();
+  private final ConnectSchema schemas = new ConnectSchema();
   private long lastDelete = -1;
   private @Nullable String lastDeletedKey;
 
@@ -53,8 +60,8 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
     if (op == NONE) {
       int message = wrappedMessage(record, event);
       if (message != NONE) {
-        key = keyIn(record, record.field(event, "key"));
-        headers = record.field(event, "headers");
+        key = keyIn(record, record.field(event, KEY));
+        headers = record.field(event, HEADERS);
         event = message;
       }
       if (hasSchema(record, event)) {
@@ -108,8 +115,8 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
     } else {
       markUnavailable(record, after);
       markUnavailable(record, before);
-      ConnectSchema.applyToField(record, schema, AFTER, after);
-      ConnectSchema.applyToField(record, schema, BEFORE, before);
+      schemas.applyToField(record, schema, AFTER, after);
+      schemas.applyToField(record, schema, BEFORE, before);
       if (letter == 'd') {
         change.start(Action.LOGGED_DELETE, record.isMissingOrNull(before) ? key : before, table);
       } else {
@@ -124,14 +131,14 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
   }
 
   /** Handles what has no operation: a flattened row, or an event that is not about a row. */
-  private static boolean decodeOther(Change change, int event, int key, int schema) {
+  private boolean decodeOther(Change change, int event, int key, int schema) {
     InputRecord record = change.record;
     if (isFlattened(record, event)) {
       boolean deleted =
-          "true".equals(JsonText.plainOrNull(record, record.field(event, "__deleted")))
-              || "d".equals(JsonText.plainOrNull(record, record.field(event, "__op")));
+          "true".equals(JsonText.plainOrNull(record, record.field(event, DELETED)))
+              || "d".equals(JsonText.plainOrNull(record, record.field(event, FLAT_OP)));
       markUnavailable(record, event);
-      ConnectSchema.apply(record, schema, event);
+      schemas.apply(record, schema, event);
       change.start(deleted ? Action.LOGGED_DELETE : Action.LOGGED_UPDATE, event, null);
       change.key = key;
       change.convention = Convention.DEBEZIUM;
@@ -228,20 +235,20 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
   /** The message inside {@code {"key": ..., "value": ...}}, which kcat calls the payload. */
   private static int wrappedMessage(InputRecord record, int root) {
     if (isFlattened(record, root)
-        || (record.field(root, "key") == NONE && record.field(root, "topic") == NONE)) {
+        || (record.field(root, KEY) == NONE && record.field(root, TOPIC) == NONE)) {
       return NONE;
     }
-    int value = record.field(root, "value");
+    int value = record.field(root, VALUE);
     return embedded(record, value != NONE ? value : record.field(root, PAYLOAD));
   }
 
-  private static int keyIn(InputRecord record, int wrapped) {
+  private int keyIn(InputRecord record, int wrapped) {
     int key = embedded(record, wrapped);
     if (!hasSchema(record, key)) {
       return key;
     }
     int payload = record.field(key, PAYLOAD);
-    ConnectSchema.apply(record, record.field(key, SCHEMA), payload);
+    schemas.apply(record, record.field(key, SCHEMA), payload);
     return payload;
   }
 
@@ -256,6 +263,6 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
   }
 
   private static boolean isFlattened(InputRecord record, int event) {
-    return record.field(event, "__deleted") != NONE || record.field(event, "__op") != NONE;
+    return record.field(event, DELETED) != NONE || record.field(event, FLAT_OP) != NONE;
   }
 }

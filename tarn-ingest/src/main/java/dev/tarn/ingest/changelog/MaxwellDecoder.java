@@ -5,29 +5,23 @@ import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.Name;
 import dev.tarn.ingest.record.NodeKind;
 import java.util.Arrays;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Maxwell's JSON. */
-final class MaxwellDecoder implements ChangeLog.Decoder {
+final class MaxwellDecoder extends RowEventDecoder {
   private static final Name TYPE = Name.of("type");
-  private static final Name DATABASE = Name.of("database");
-  private static final Name TABLE = Name.of("table");
-  private static final Name DATA = Name.of("data");
-  private static final Name OLD = Name.of("old");
   private static final Name KEY = Name.of("primary_key_columns");
   private static final Pattern NO_ROW =
       Pattern.compile("bootstrap-(start|complete)|(table|database)-(create|alter|drop)|heartbeat");
 
-  private final SourceTables tables = new SourceTables();
+  MaxwellDecoder() {
+    super("database", "table", "data", "old");
+  }
 
   @Override
-  public void decode(Change change, Consumer<Change> sink) {
+  boolean start(Change change, int data, int old, @Nullable SourceTable table) {
     InputRecord record = change.record;
-    int root = record.root();
-    SourceTable table = tables.read(record, DATABASE, TABLE);
-    int data = record.field(root, DATA);
-    int old = record.field(root, OLD);
     String type = ChangeLog.operation(record, TYPE, ChangeLogFormat.MAXWELL);
     switch (type) {
       case "insert", "bootstrap-insert" -> change.start(Action.LOGGED_INSERT, data, table);
@@ -36,13 +30,13 @@ final class MaxwellDecoder implements ChangeLog.Decoder {
       case "delete" -> change.start(Action.LOGGED_DELETE, data, table);
       default -> {
         if (NO_ROW.matcher(type).matches()) {
-          return;
+          return false;
         }
         change.startUnsupported(type, data, table);
       }
     }
-    change.key = record.field(root, KEY);
-    sink.accept(change);
+    change.key = record.field(record.root(), KEY);
+    return true;
   }
 
   /** Maxwell can leave out nulls. A field that only the old values have has become one. */

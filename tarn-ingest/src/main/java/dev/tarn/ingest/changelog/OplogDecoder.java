@@ -7,7 +7,6 @@ import dev.tarn.ingest.record.JsonText;
 import dev.tarn.ingest.record.Name;
 import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.RecordException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -166,9 +165,7 @@ final class OplogDecoder implements ChangeLog.Decoder {
 
   /** The entry as it was read, which keeps the types that its plain JSON would lose. */
   private static String rawText(InputRecord record) {
-    return record.root() == 0 && record.rawLength() > 0
-        ? new String(record.bytes(), 0, record.rawLength(), StandardCharsets.UTF_8)
-        : JsonText.of(record, record.root());
+    return record.root() == 0 ? record.rawText() : JsonText.of(record, record.root());
   }
 
   private static String text(InputRecord record, int object, String name) {

@@ -21,6 +21,9 @@ final class Placeholders {
   private Placeholders() {}
 
   static boolean isPlaceholder(InputRecord record, int node) {
+    if (!record.kind(node).isContainer() && record.end(node) - record.start(node) < BYTES.length) {
+      return false;
+    }
     int first = record.firstChild(node);
     return switch (record.kind(node)) {
       case STRING ->

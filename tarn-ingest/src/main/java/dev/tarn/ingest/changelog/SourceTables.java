@@ -12,12 +12,6 @@ final class SourceTables {
   private Name lastNamespace = Name.of("");
   private Name lastName = Name.of("");
 
-  /** Reads the names from two fields of the record itself. */
-  @Nullable SourceTable read(InputRecord record, Name database, Name table) {
-    return read(
-        record, record.field(record.root(), database), record.field(record.root(), table), false);
-  }
-
   @Nullable SourceTable read(InputRecord record, int namespace, int name, boolean inSchema) {
     if (name == InputRecord.NONE || !record.kind(name).isText()) {
       return null;

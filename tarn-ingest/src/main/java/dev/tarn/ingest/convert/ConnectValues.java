@@ -32,6 +32,10 @@ public final class ConnectValues {
 
   /** A decimal whose digits are a big-endian two's complement number in base64. */
   public static BigDecimal decimal(InputRecord record, int node, int scale) {
+    long digits = shortDecimal(record, node);
+    if (digits != NOT_SHORT) {
+      return BigDecimal.valueOf(digits, scale);
+    }
     int length = record.end(node) - record.start(node);
     if (length == 0 || length % 4 != 0 || !record.text(node).matches("[A-Za-z0-9+/]+={0,2}")) {
       throw RecordException.invalid(

@@ -64,10 +64,10 @@ public final class Destination implements AutoCloseable {
       load(segments);
     }
     if (!meter.isStopped() || segments.stream().noneMatch(Segment::isAtomic)) {
-      sinks.commit();
+      sinks.commitAndRelease();
+    } else {
+      sinks.release();
     }
-    sinks.release();
-    sinks.await();
     meter.tally().end();
     TableName literal = routing.literal();
     if (literal != null
@@ -98,14 +98,11 @@ public final class Destination implements AutoCloseable {
 
   private boolean handOver(List<Segment> segments, Handover.@Nullable Loader elsewhere) {
     TableName literal = routing.literal();
-    if (elsewhere == null
-        || literal == null
-        || !sinks.exists(literal)
-        || run.meter().isStopped()
-        || segments.stream().anyMatch(earlierErrors::mayRecur)) {
+    if (elsewhere == null || literal == null || !sinks.exists(literal) || run.meter().isStopped()) {
       return false;
     }
-    if (elsewhere.load(segments, new Handover(sinks.get(literal), run))) {
+    boolean outdatesErrors = segments.stream().anyMatch(earlierErrors::mayRecur);
+    if (elsewhere.load(segments, new Handover(sinks.get(literal), run, outdatesErrors))) {
       return true;
     }
     sinks.release();

@@ -13,6 +13,7 @@ import dev.tarn.ingest.record.NameCache;
 import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.record.RecordException;
+import dev.tarn.ingest.record.Template;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the node of a change that fills each column of a table. */
 final class FieldMapping {
@@ -43,12 +45,16 @@ final class FieldMapping {
   private final NameCache<Match> fields = new NameCache<>(name -> match(name, false));
   private final NameCache<Match> headings = new NameCache<>(name -> match(name, true));
   private final Match[] matches;
+  private final int[] lastNodes;
+  private @Nullable Template lastTemplate;
+  private int lastRow;
 
   FieldMapping(TableName table, TableSchema schema, IngestOptions options, Notices notices) {
     this.table = table;
     this.schema = schema;
     this.notices = notices;
     this.matches = new Match[schema.columns().size()];
+    this.lastNodes = new int[matches.length];
     options
         .mappings()
         .forEach(
@@ -74,7 +80,14 @@ final class FieldMapping {
 
   /** Sets each column's node in the change's row, or NONE. */
   void bindRow(Change change, FileFormat format, int[] nodes) {
-    bindByName(change.record(), change.row(), format, nodes);
+    Template template = change.record().templateOf(change.row());
+    if (template == null || !template.equals(lastTemplate) || change.row() != lastRow) {
+      lastTemplate = null;
+      bindByName(change.record(), change.row(), format, lastNodes);
+      lastTemplate = template;
+      lastRow = change.row();
+    }
+    System.arraycopy(lastNodes, 0, nodes, 0, nodes.length);
     if (!mapped.isEmpty()) {
       mapped.forEach((column, path) -> nodes[column] = findMapped(change, path));
     }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Handover {
   private final TableSink sink;
   private final Run run;
+  private final boolean outdatesErrors;
 
   /** Loads segments without the destination's own reading thread. */
   public interface Loader {
@@ -18,13 +19,19 @@ public final class Handover {
     boolean load(List<Segment> segments, Handover table);
   }
 
-  Handover(TableSink sink, Run run) {
+  Handover(TableSink sink, Run run, boolean outdatesErrors) {
+    this.outdatesErrors = outdatesErrors;
     this.sink = sink;
     this.run = run;
   }
 
   public TableName name() {
     return sink.name();
+  }
+
+  /** Whether error records of earlier runs must go as their records are read again. */
+  public boolean outdatesErrors() {
+    return outdatesErrors;
   }
 
   public TableWriter writer() {

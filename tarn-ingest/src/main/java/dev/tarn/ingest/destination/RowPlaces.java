@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.ingest.format.EncodingGuard;
 import dev.tarn.ingest.record.InputRecord;
-import dev.tarn.ingest.record.JsonText;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +24,10 @@ final class RowPlaces {
   private int count;
 
   static String text(InputRecord record) {
-    if (record.rawLength() > 0) {
-      return EncodingGuard.readable(record.bytes(), 0, record.rawLength());
-    }
-    return JsonText.of(record, record.root());
+    return record.rawLength() > 0
+        ? EncodingGuard.readable(
+            record.bytes(), record.rawStart(), record.rawStart() + record.rawLength())
+        : record.rawText();
   }
 
   void clear() {
@@ -65,9 +64,12 @@ final class RowPlaces {
     starts[count] = sameRecord ? starts[count - 1] : size;
     if (!sameRecord) {
       InputRecord record = pass.record();
-      byte[] text =
-          record.rawLength() > 0 ? record.bytes() : text(record).getBytes(StandardCharsets.UTF_8);
-      append(text, record.rawLength() > 0 ? record.rawLength() : text.length);
+      if (record.rawLength() > 0) {
+        append(record.bytes(), record.rawStart(), record.rawLength());
+      } else {
+        byte[] text = record.rawText().getBytes(StandardCharsets.UTF_8);
+        append(text, 0, text.length);
+      }
     }
     ends[count++] = size;
   }
@@ -81,11 +83,11 @@ final class RowPlaces {
         EncodingGuard.readable(texts, starts[row], ends[row]));
   }
 
-  private void append(byte[] text, int length) {
+  private void append(byte[] text, int from, int length) {
     if (size + length > texts.length) {
       texts = Arrays.copyOf(texts, Math.max(size + length, texts.length * 2));
     }
-    System.arraycopy(text, 0, texts, size, length);
+    System.arraycopy(text, from, texts, size, length);
     size += length;
   }
 }

@@ -31,9 +31,11 @@ final class SegmentLoad implements Pass.Handler {
   private final EarlierErrors earlierErrors;
   private final Positions positions;
   private final boolean atomic;
+  private final boolean openEnded;
   private final boolean rereadsErrors;
   private @Nullable Pass pass;
   private boolean betweenRecords = true;
+  private boolean idle;
   private long skipped;
 
   SegmentLoad(
@@ -50,6 +52,7 @@ final class SegmentLoad implements Pass.Handler {
     this.sinks = sinks;
     this.earlierErrors = earlierErrors;
     this.atomic = segment.isAtomic();
+    this.openEnded = run.options().follow() || segment.size() == 0;
     this.rereadsErrors = !atomic && earlierErrors.mayRecur(segment);
     this.positions = new Positions(segment, (table, key) -> sinks.get(table).state().get(key));
   }
@@ -85,12 +88,12 @@ final class SegmentLoad implements Pass.Handler {
   public void change(Change change) {
     Pass current = requireNonNull(pass);
     betweenRecords = current.part() == 0 && !change.followsItsDelete();
-    if (betweenRecords && !atomic && sinks.isCommitDue()) {
+    if (betweenRecords && !atomic && sinks.isCommitDue(openEnded)) {
       commit();
-      if (run.options().follow()) {
-        sinks.release();
-        LockSupport.parkNanos(PAUSE.toNanos());
-      }
+    }
+    if (idle) {
+      idle = false;
+      run.meter().tally().begin(List.of(segment));
     }
     if (!rules.includes(change)) {
       return;
@@ -171,24 +174,37 @@ final class SegmentLoad implements Pass.Handler {
   }
 
   private void commit() {
-    sinks.flushIfStopping();
-    if (pass != null) {
-      markPositions(pass.offset(), pass.line());
+    if (!openEnded) {
+      markProgress();
+      sinks.commit();
+      return;
     }
-    sinks.commit();
+    letGo();
+    if (segment.positionKey().isEmpty()) {
+      run.meter().tally().begin(List.of(segment));
+    }
+    LockSupport.parkNanos(PAUSE.toNanos());
   }
 
   private void letGo() {
     if (betweenRecords && !atomic) {
-      commit();
-      sinks.release();
+      markProgress();
+      sinks.commitAndRelease();
     }
   }
 
   /** Only a stream keeps its reader waiting, and a stream has no position. */
   private void commitWhileIdle() {
-    sinks.commit();
-    sinks.release();
+    sinks.commitAndRelease();
+    run.meter().tally().idle(true);
+    idle = true;
+  }
+
+  private void markProgress() {
+    sinks.flushIfStopping();
+    if (pass != null) {
+      markPositions(pass.offset(), pass.line());
+    }
   }
 
   private void markPositions(long offset, long line) {

@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  * until {@link #release}.
  */
 final class Sinks implements AutoCloseable {
-  private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(2);
+  private static final Duration FOLLOWING_COMMIT_INTERVAL = Duration.ofSeconds(1);
+
+  /** No one waits for part of a load, and each commit leaves files that have to be merged. */
+  private static final Duration LOADING_COMMIT_INTERVAL = Duration.ofSeconds(15);
+
   private static final int RECORDS_PER_CLOCK_READ = 64;
 
   private final Run run;
@@ -92,9 +96,11 @@ final class Sinks implements AutoCloseable {
     }
   }
 
-  boolean isCommitDue() {
-    return ++asked % RECORDS_PER_CLOCK_READ == 0
-        && System.nanoTime() - lastCommitAt > COMMIT_INTERVAL.toNanos();
+  /** Whether it is time to commit a source that is open-ended, or one that will end. */
+  boolean isCommitDue(boolean open) {
+    return (open || ++asked % RECORDS_PER_CLOCK_READ == 0)
+        && System.nanoTime() - lastCommitAt
+            > (open ? FOLLOWING_COMMIT_INTERVAL : LOADING_COMMIT_INTERVAL).toNanos();
   }
 
   /** Starts to commit every table. Their positions must be those of their rows. */
@@ -107,6 +113,17 @@ final class Sinks implements AutoCloseable {
     }
     run.errors().flush();
     lastCommitAt = System.nanoTime();
+  }
+
+  /** Commits every table, and returns once other writers can have them. */
+  void commitAndRelease() {
+    last = null;
+    List<TableSink> held = open.values().stream().filter(TableSink::isHeld).toList();
+    for (TableSink sink : held) {
+      routing.state(sink.name()).forEach(sink::setState);
+      sink.commitAndRelease(held.size() == 1);
+    }
+    await();
   }
 
   void await() {

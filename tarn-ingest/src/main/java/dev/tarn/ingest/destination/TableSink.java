@@ -118,18 +118,12 @@ final class TableSink implements RowAssembler.StoredRows, AutoCloseable {
 
   /** Starts to write the rows so far. Under the stop policy, it also waits for the verdict. */
   void flush() {
-    if (batches.isEmpty()) {
-      return;
-    }
-    BatchSource.Filled filled = batches.take();
-    uncommitted = true;
-    if (!run.stopsAtErrors()) {
+    if (run.stopsAtErrors() && !batches.isEmpty()) {
+      flushHere();
+    } else if (!batches.isEmpty()) {
+      BatchSource.Filled filled = batches.take();
+      uncommitted = true;
       queue.submit(name, () -> write(filled, OnRejection.SKIP), filled::close);
-      return;
-    }
-    try (filled) {
-      queue.await();
-      write(filled, OnRejection.STOP);
     }
   }
 
@@ -139,8 +133,36 @@ final class TableSink implements RowAssembler.StoredRows, AutoCloseable {
     if (uncommitted || state.hasChanged()) {
       Commit commit = new Commit("ingest", state.take());
       uncommitted = false;
-      queue.submit(name, () -> finish(commit), () -> {});
+      queue.submit(name, () -> finish(() -> writer().commit(commit)), () -> {});
     }
+  }
+
+  /**
+   * Commits and lets go. Even an empty commit waits for the disk, since what it found to be there
+   * already may be another writer's commit that is not yet durable.
+   *
+   * @param here whether to do it on this thread, which spares the next writer a hand-over
+   */
+  void commitAndRelease(boolean here) {
+    if (here) {
+      flushHere();
+    } else {
+      flush();
+    }
+    Commit commit = new Commit("ingest", state.take());
+    held = false;
+    uncommitted = false;
+    Runnable last =
+        () -> {
+          finish(() -> writer().commitAndClose(commit));
+          writer = null;
+        };
+    if (here) {
+      last.run();
+    } else {
+      queue.submit(name, last, () -> {});
+    }
+    batches.reset();
   }
 
   /** There must be nothing uncommitted. */
@@ -183,6 +205,16 @@ final class TableSink implements RowAssembler.StoredRows, AutoCloseable {
     closeWriter();
   }
 
+  private void flushHere() {
+    queue.await();
+    if (!batches.isEmpty()) {
+      uncommitted = true;
+      try (BatchSource.Filled filled = batches.take()) {
+        write(filled, run.stopsAtErrors() ? OnRejection.STOP : OnRejection.SKIP);
+      }
+    }
+  }
+
   private TableWriter writer() {
     return requireNonNull(writer);
   }
@@ -201,11 +233,13 @@ final class TableSink implements RowAssembler.StoredRows, AutoCloseable {
     }
   }
 
-  private void finish(Commit commit) {
+  private void finish(Runnable commit) {
     run.errors().flush();
-    writer().commit(commit);
+    commit.run();
     totals = totals.plus(pending.written(), pending.deleted(), pending.truncates());
-    run.meter().tally().committed(pending.changes());
+    if (pending.changes() > 0) {
+      run.meter().tally().committed(pending.changes());
+    }
     pending = TableTotals.none(name);
   }
 

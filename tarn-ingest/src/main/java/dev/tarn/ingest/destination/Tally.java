@@ -62,6 +62,7 @@ public final class Tally {
 
   /** Notes that the source had nothing, or could not be asked. */
   public synchronized void idle(boolean reachable) {
+    oldestPending = null;
     settledLag = reachable ? Duration.ZERO : null;
   }
 

@@ -16,27 +16,22 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Reads the rows below a CSV file's header as records of cells. */
-final class CsvReader implements RecordReader {
+final class CsvReader extends TextReader {
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?(totals?|sum):?");
 
-  private final ByteInput input;
   private final CsvLayout layout;
   private final Notices notices;
-  private final EncodingGuard encoding;
   private final CsvRow row;
   private final byte[] names;
   private final int[] nameEnds;
   private final int namedWidth;
   private final byte[] header;
   private final String headerText;
-  private long offset;
-  private long line = 1;
 
   CsvReader(ByteInput input, CsvLayout layout, Notices notices) throws IOException {
-    this.input = input;
+    super(input, notices);
     this.layout = layout;
     this.notices = notices;
-    this.encoding = new EncodingGuard(notices);
     this.row = new CsvRow(layout.separator());
     this.nameEnds = new int[layout.names().size() + 1];
     ByteArrayOutputStream joined = new ByteArrayOutputStream();
@@ -81,8 +76,7 @@ final class CsvReader implements RecordReader {
       if (more && input.skipLineBreak()) {
         continue;
       }
-      offset = input.offset();
-      line = input.line;
+      markRecord();
       record.clear();
       int end = more ? split(record) : CsvRow.INCOMPLETE;
       if (end == CsvRow.INCOMPLETE) {
@@ -93,7 +87,7 @@ final class CsvReader implements RecordReader {
       input.line += row.lineBreaks();
       if (row.filledWidth() > 0 && !isCodeFence() && !repeatsHeader(start, end)) {
         record.setRaw(input.buffer, start, end);
-        byte[] recoded = encoding.recode(input.buffer, start, end, line);
+        byte[] recoded = encoding.recode(input.buffer, start, end, line());
         if (recoded != null) {
           row.split(recoded, 0, recoded.length, true);
           record.setRaw(recoded, 0, recoded.length);
@@ -185,16 +179,6 @@ final class CsvReader implements RecordReader {
   }
 
   @Override
-  public long offset() {
-    return offset;
-  }
-
-  @Override
-  public long line() {
-    return line;
-  }
-
-  @Override
   public FileFormat format() {
     return FileFormat.CSV;
   }
@@ -207,10 +191,5 @@ final class CsvReader implements RecordReader {
   @Override
   public boolean mayUseDecimalCommas() {
     return layout.decimalCommas();
-  }
-
-  @Override
-  public void close() throws IOException {
-    input.close();
   }
 }

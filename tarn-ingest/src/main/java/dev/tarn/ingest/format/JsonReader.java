@@ -3,29 +3,27 @@ package dev.tarn.ingest.format;
 import dev.tarn.ingest.option.FileFormat;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.JsonParser;
+import dev.tarn.ingest.record.JsonRecords;
 import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.record.RecordException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /** Reads JSON objects: one a line, spread over lines, or in arrays. */
-final class JsonReader implements RecordReader {
+final class JsonReader extends TextReader {
   /** Starts a file of StreamSets records. */
   static final byte SDC_MAGIC = (byte) 0xa1;
 
-  private final ByteInput input;
-  private final EncodingGuard encoding;
   private final boolean sdc;
-  private long offset;
-  private long line = 1;
+  private @Nullable JsonRecords parser;
   private int openArrays;
   private boolean torn;
 
   JsonReader(ByteInput input, FileFormat format, Notices notices) {
-    this.input = input;
-    this.encoding = new EncodingGuard(notices);
+    super(input, notices);
     this.sdc = format == FileFormat.SDC_JSON;
   }
 
@@ -35,11 +33,10 @@ final class JsonReader implements RecordReader {
       return false;
     }
     boolean found = skipToValue();
-    offset = input.offset();
-    line = input.line;
+    markRecord();
     if (!found && openArrays > 0 && !input.growing()) {
       throw new IOException(
-          "it ends at line " + line + " inside an array, so part of it is missing");
+          "it ends at line " + line() + " inside an array, so part of it is missing");
     }
     if (!found || !parse(record)) {
       return false;
@@ -54,7 +51,7 @@ final class JsonReader implements RecordReader {
   @Override
   public boolean skipTo(long target) throws IOException {
     if (!skipToValue() || openArrays > 0) {
-      return RecordReader.super.skipTo(target);
+      return super.skipTo(target);
     }
     for (int end = input.bufferLine(); end < input.limit; end = input.bufferLine()) {
       boolean closes = end > input.position && input.buffer[end - 1] == '}';
@@ -64,8 +61,7 @@ final class JsonReader implements RecordReader {
           && input.offset() >= target
           && (input.position < input.limit || input.fill())
           && input.buffer[input.position] == '{') {
-        offset = input.offset();
-        line = input.line;
+        markRecord();
         return true;
       }
     }
@@ -73,13 +69,14 @@ final class JsonReader implements RecordReader {
   }
 
   private boolean parse(InputRecord record) throws IOException {
-    JsonParser parser = new JsonParser(record);
+    if (parser == null || !parser.record().equals(record)) {
+      parser = new JsonRecords(record);
+    }
     int end;
     try {
-      end = parser.parseRecord(input.buffer, input.position, input.limit);
-      while (end == JsonParser.INCOMPLETE && input.fill()) {
-        end = parser.parseRecord(input.buffer, input.position, input.limit);
-      }
+      do {
+        end = parser.parse(input.buffer, input.position, input.limit);
+      } while (end == JsonParser.INCOMPLETE && input.fill());
     } catch (RecordException e) {
       throw skipBroken(record, e.getMessage());
     }
@@ -95,9 +92,9 @@ final class JsonReader implements RecordReader {
     int start = input.position;
     input.position = end;
     input.line += parser.lineBreaks();
-    byte[] recoded = encoding.recode(input.buffer, start, end, line);
+    byte[] recoded = parser.wasAscii() ? null : encoding.recode(input.buffer, start, end, line());
     if (recoded != null) {
-      parser.parseRecord(recoded, 0, recoded.length);
+      new JsonParser(record).parseRecord(recoded, 0, recoded.length);
     }
     return true;
   }
@@ -105,7 +102,7 @@ final class JsonReader implements RecordReader {
   /** Consumes a broken record, and leaves its text in the record. */
   private RecordException skipBroken(InputRecord record, String reason) throws IOException {
     if (openArrays > 0) {
-      throw new IOException("the array's item at line " + line + " is not valid: " + reason);
+      throw new IOException("the array's item at line " + line() + " is not valid: " + reason);
     }
     int end = input.bufferLine();
     record.clear();
@@ -125,14 +122,14 @@ final class JsonReader implements RecordReader {
 
   /** The inner lines of an object that is spread over lines must not pass for records. */
   private void takeIndentedLines(ByteArrayOutputStream text) throws IOException {
-    long start = offset;
+    long start = offset();
     while (input.position < input.limit && input.skipLineBreak()) {
       int end = input.bufferLine();
       if (end == input.position ? end == input.limit : input.buffer[input.position] == '{') {
         return;
       }
       if (input.offset() - start > InputRecord.MAX_BYTES) {
-        throw new IOException("the record at line " + line + " is never closed");
+        throw new IOException("the record at line " + line() + " is never closed");
       }
       text.write('\n');
       text.write(input.buffer, input.position, end - input.position);
@@ -206,22 +203,7 @@ final class JsonReader implements RecordReader {
   }
 
   @Override
-  public long offset() {
-    return offset;
-  }
-
-  @Override
-  public long line() {
-    return line;
-  }
-
-  @Override
   public FileFormat format() {
     return sdc ? FileFormat.SDC_JSON : FileFormat.JSON;
-  }
-
-  @Override
-  public void close() throws IOException {
-    input.close();
   }
 }

@@ -112,7 +112,7 @@ final class StreamSetsExport {
       case "upsert" ->
           options.set(Option.DEFAULT_OPERATION, value.asBoolean() ? "upsert" : "insert");
       case "kuduMaster" ->
-          notices.add("The rows go to the warehouse, not to the Kudu cluster at " + text + ".");
+          notices.add("The rows go to the warehouse unless you add --kudu-masters " + text + ".");
       case "fieldMappingConfigs" ->
           options.set(
               Option.MAP,

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * and again, so reading allocates nothing for a cell or a row.
  *
  * <p>A node is a number. Nodes lie in document order, and each knows where its subtree ends. The
- * bytes start with the record as it was read; text that had to be rewritten follows. Accessors that
- * look for something take {@link #NONE} and pass it on, so that lookups can be chained.
+ * bytes hold the record as it was read, after those of its template if it has one; text that had to
+ * be rewritten follows. Accessors that look for something take {@link #NONE} and pass it on, so
+ * that lookups can be chained.
  */
 public final class InputRecord {
   public static final int NONE = -1;
@@ -33,7 +34,10 @@ public final class InputRecord {
 
   private byte[] bytes;
   private int size;
+  private int rawStart;
   private int rawLength;
+  private @Nullable Template template;
+  private @Nullable InputRecord modelInBytes;
   private int[] nodes;
   private int count;
   private @Nullable DataType[] declared = new DataType[0];
@@ -52,7 +56,7 @@ public final class InputRecord {
 
   /** A copy that takes no more room than it needs. */
   public InputRecord duplicate() {
-    InputRecord copy = new InputRecord(size, count + 1);
+    InputRecord copy = new InputRecord(size + Long.BYTES, count + 1);
     copy.copyFrom(this);
     return copy;
   }
@@ -65,6 +69,7 @@ public final class InputRecord {
     }
     System.arraycopy(other.nodes, 0, nodes, 0, other.count * SLOTS);
     count = other.count;
+    rawStart = other.rawStart;
     rawLength = other.rawLength;
     setRoot(other.root, other.attributes);
     for (int node = 0; other.anyDeclared && node < count; node++) {
@@ -84,6 +89,9 @@ public final class InputRecord {
     anyDeclared = false;
     size = 0;
     rawLength = 0;
+    rawStart = 0;
+    template = null;
+    modelInBytes = null;
     count = 0;
     root = 0;
     attributes = NONE;
@@ -92,11 +100,60 @@ public final class InputRecord {
   /** Stores the record as it was read. It must be the first thing stored. */
   public void setRaw(byte[] source, int from, int to) {
     size = 0;
+    rawStart = 0;
+    modelInBytes = null;
     append(source, from, to);
     rawLength = size;
   }
 
-  /** How many of the first {@link #bytes} are the record as read: none for a binary format. */
+  /**
+   * Starts as a template's model. The caller fills the holes, and then calls {@link
+   * #setRawAfterModel}.
+   */
+  @SuppressWarnings("ReferenceEquality") // Only the very same model need not be copied again.
+  void startFrom(Template like) {
+    InputRecord model = like.model;
+    boolean copied = modelInBytes == model;
+    clear();
+    if (!copied) {
+      append(model.bytes, 0, model.size);
+    }
+    if (nodes.length < model.count * SLOTS) {
+      nodes = new int[model.count * SLOTS];
+    }
+    System.arraycopy(model.nodes, 0, nodes, 0, model.count * SLOTS);
+    size = model.size;
+    rawStart = size;
+    count = model.count;
+    template = like;
+    modelInBytes = model;
+  }
+
+  void setRawAfterModel(byte[] source, int from, int to) {
+    append(source, from, to);
+    rawLength = to - from;
+  }
+
+  /** The template from which a node comes. Its records all have their fields at the same nodes. */
+  public @Nullable Template templateOf(int node) {
+    return template != null && node < template.model.count ? template : null;
+  }
+
+  /** The record as it was read, or as JSON if its format is binary. */
+  public String rawText() {
+    return rawLength > 0
+        ? new String(bytes, rawStart, rawLength, StandardCharsets.UTF_8)
+        : JsonText.of(this, root);
+  }
+
+  public int rawStart() {
+    return rawStart;
+  }
+
+  /**
+   * How many {@link #bytes} from {@link #rawStart} are the record as read: none for a binary
+   * format.
+   */
   public int rawLength() {
     return rawLength;
   }
@@ -156,7 +213,7 @@ public final class InputRecord {
   }
 
   public boolean hasText(int node, Name text) {
-    return node != NONE && kind(node).isText() && matches(start(node), end(node), text.bytes);
+    return node != NONE && kind(node).isText() && matches(start(node), end(node), text);
   }
 
   /** Whether two values are spelled alike. */
@@ -178,7 +235,7 @@ public final class InputRecord {
   }
 
   public boolean hasName(int node, Name name) {
-    return matches(nameStart(node), nameEnd(node), name.bytes);
+    return matches(nameStart(node), nameEnd(node), name);
   }
 
   int nameStart(int node) {
@@ -212,6 +269,13 @@ public final class InputRecord {
   }
 
   public int field(int object, Name name) {
+    Template known = templateOf(object);
+    return known != null && is(object, NodeKind.OBJECT)
+        ? known.field(object, name)
+        : search(object, name);
+  }
+
+  private int search(int object, Name name) {
     if (is(object, NodeKind.OBJECT)) {
       int end = subtreeEnd(object);
       for (int child = object + 1; child < end; child = subtreeEnd(child)) {
@@ -224,7 +288,7 @@ public final class InputRecord {
   }
 
   public int field(int object, String name) {
-    return field(object, Name.of(name));
+    return search(object, Name.of(name));
   }
 
   /** Adds a node without a name. A container is empty until it is {@linkplain #close closed}. */
@@ -266,7 +330,10 @@ public final class InputRecord {
   }
 
   public void setName(int node, Name name) {
-    nodes[node * SLOTS + NAME_START] = append(name.bytes, 0, name.bytes.length);
+    if (templateOf(node) != null) {
+      template = null;
+    }
+    nodes[node * SLOTS + NAME_START] = append(name.bytes, 0, name.length);
     nodes[node * SLOTS + NAME_END] = size;
   }
 
@@ -329,20 +396,12 @@ public final class InputRecord {
     nodes = Arrays.copyOf(nodes, Math.min(count * 2, MAX_NODES) * SLOTS);
   }
 
-  private int subtreeEnd(int node) {
+  int subtreeEnd(int node) {
     return nodes[node * SLOTS + SUBTREE_END];
   }
 
-  private boolean matches(int start, int end, byte[] expected) {
-    if (end - start != expected.length) {
-      return false;
-    }
-    // Names are too short for Arrays.equals to earn its set-up.
-    for (int i = 0; i < expected.length; i++) {
-      if (bytes[start + i] != expected[i]) {
-        return false;
-      }
-    }
-    return true;
+  private boolean matches(int start, int end, Name expected) {
+    return end - start == expected.length
+        && Words.equal(bytes, start, expected.bytes, 0, expected.length);
   }
 }

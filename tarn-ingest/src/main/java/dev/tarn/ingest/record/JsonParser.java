@@ -26,6 +26,7 @@ public final class JsonParser {
   private int[] escapedValues = new int[4];
   private int escapedCount;
   private boolean standard;
+  private boolean ascii;
 
   public JsonParser(InputRecord record) {
     this.record = record;
@@ -45,6 +46,48 @@ public final class JsonParser {
       resolveEscapes(0);
     }
     return end;
+  }
+
+  /**
+   * Does what {@link #parseRecord} does, if the value is whole and differs from a template only in
+   * its holes. Otherwise it returns {@link #INCOMPLETE}.
+   */
+  int parseLike(Template template, byte[] source, int from, int to) {
+    record.startFrom(template);
+    begin(source, to, record.rawStart() - from);
+    ascii = template.ascii;
+    byte[] model = template.model.bytes();
+    int[] fixed = template.fixed;
+    int[] holes = template.holes;
+    int at = from;
+    for (int hole = 0; at != INCOMPLETE; hole++) {
+      int length = fixed[2 * hole + 1] - fixed[2 * hole];
+      if (length >= to - at || !Words.equal(source, at, model, fixed[2 * hole], length)) {
+        return INCOMPLETE;
+      }
+      at += length;
+      if (hole == holes.length) {
+        record.setRawAfterModel(source, from, at);
+        resolveEscapes(0);
+        lineBreaks = template.lineBreaks;
+        return at;
+      }
+      int end = Words.endOfPlainScalar(source, at, to);
+      if (end < 0) {
+        at = fillHole(holes[hole], at);
+      } else {
+        int quote = source[at] == '"' ? 1 : 0;
+        record.setKind(holes[hole], quote == 1 ? NodeKind.STRING : NodeKind.NUMBER);
+        record.setRange(holes[hole], at + quote + shift, end - quote + shift);
+        at = end;
+      }
+    }
+    return INCOMPLETE;
+  }
+
+  /** Whether the last value is known to be all ASCII. */
+  boolean wasAscii() {
+    return ascii;
   }
 
   /** Parses the JSON that a text node holds, and returns it as a new node without a parent. */
@@ -81,6 +124,7 @@ public final class JsonParser {
     sawEscapedName = false;
     escapedCount = 0;
     standard = true;
+    ascii = false;
   }
 
   private int value(int at, int nameStart, int nameEnd, int depth) {
@@ -88,26 +132,42 @@ public final class JsonParser {
       return INCOMPLETE;
     }
     byte first = text[at];
+    return first == '{' || first == '['
+        ? container(at, nameStart, nameEnd, depth)
+        : scalar(record.add(NodeKind.NULL, nameStart, nameEnd, 0, 0), at);
+  }
+
+  private int fillHole(int node, int at) {
+    if (text[at] == '{' || text[at] == '[' || isSpace(text[at]) || text[at] == ']') {
+      return INCOMPLETE;
+    }
+    record.setNumber(node, NodeKind.NULL, 0);
+    int end = scalar(node, at);
+    ascii &= end == INCOMPLETE || Words.isAscii(text, at, end);
+    return end;
+  }
+
+  /** Gives a null node the value at a place. */
+  private int scalar(int node, int at) {
+    byte first = text[at];
     if (first == '"') {
       int end = endOfString(at + 1);
       if (end == INCOMPLETE) {
         return INCOMPLETE;
       }
-      int node = record.add(NodeKind.STRING, nameStart, nameEnd, at + 1 + shift, end + shift);
+      record.setKind(node, NodeKind.STRING);
+      record.setRange(node, at + 1 + shift, end + shift);
       if (sawEscape) {
         noteEscaped(node);
       }
       return end + 1;
     }
-    if (first == '{' || first == '[') {
-      return container(at, nameStart, nameEnd, depth);
-    }
     if (isDigit(first) || (first == '-' && (at + 1 == limit || text[at + 1] != 'I'))) {
       int end = endOfNumber(at);
-      record.add(NodeKind.NUMBER, nameStart, nameEnd, at + shift, end + shift);
+      record.setKind(node, NodeKind.NUMBER);
+      record.setRange(node, at + shift, end + shift);
       return end;
     }
-    int node = record.add(NodeKind.NULL, nameStart, nameEnd, 0, 0);
     return first == 'n' ? word(at, "null") : constant(at, node);
   }
 

@@ -3,7 +3,6 @@ package dev.tarn.ingest.source;
 import dev.tarn.ingest.format.RecordReader;
 import dev.tarn.ingest.option.IngestOptions;
 import java.io.IOException;
-import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,39 +16,54 @@ import org.jspecify.annotations.Nullable;
  * @param start a position in the file, or null for its start
  * @param end the offset of the next part's first record
  */
-public record FilePart(String name, String path, long size, @Nullable String start, long end)
-    implements Serializable {
+public record FilePart(String name, String path, long size, @Nullable String start, long end) {
 
   /**
-   * Cuts a segment from a position on into parts of about so many bytes. A compressed or binary
-   * file stays whole. Empty if the segment is not a file that other machines could open.
+   * All of a segment, if it is a file that other machines could open.
+   *
+   * @param held a table's position in it, which is yet to be checked
    */
-  public static Optional<List<FilePart>> of(
-      Segment segment, @Nullable String start, long bytes, ReadContext context) throws IOException {
-    if (!(segment instanceof FileSegment file) || file.positionKey().isEmpty()) {
-      return Optional.empty();
-    }
+  public static Optional<FilePart> whole(Segment segment, @Nullable String held) {
+    return segment instanceof FileSegment file && file.positionKey().isPresent()
+        ? Optional.of(
+            new FilePart(file.name(), file.path().toString(), file.size(), held, Long.MAX_VALUE))
+        : Optional.empty();
+  }
+
+  /**
+   * Cuts what the table lacks of a {@linkplain #whole whole} file into parts of about so many
+   * bytes. A compressed or binary file stays whole. Empty if it would have to start amid a binary
+   * one.
+   */
+  public Optional<List<FilePart>> cut(long bytes, IngestOptions options, ReadContext context)
+      throws IOException {
+    FileSegment file = file(options);
+    long held = start == null ? 0 : file.heldUpTo(start);
+    String from = held > 0 ? start : null;
     List<FilePart> parts = new ArrayList<>();
-    String path = file.path().toString();
-    String from = start;
     if (file.isPlainText()) {
-      try (RecordReader reader = file.open(start, context)) {
-        long next = (start == null ? 0 : file.heldUpTo(start)) + bytes;
-        while (next < file.size() && reader.skipTo(next)) {
-          parts.add(new FilePart(file.name(), path, file.size(), from, reader.offset()));
+      try (RecordReader reader = file.open(from, context)) {
+        for (long next = held + bytes;
+            next < size && reader.skipTo(next);
+            next = reader.offset() + bytes) {
+          parts.add(new FilePart(name, path, size, from, reader.offset()));
           from = file.position(reader.offset(), reader.line());
-          next = reader.offset() + bytes;
         }
       }
-    } else if (start != null && file.isBinary()) {
-      // Its reader cannot start midway.
-      return file.isHeldInFull(start, context) ? Optional.of(parts) : Optional.empty();
+    } else if (held > 0 && file.isBinary()) {
+      try (RecordReader reader = file.reread(context)) {
+        return reader.skipTo(held) ? Optional.empty() : Optional.of(parts);
+      }
     }
-    parts.add(new FilePart(file.name(), path, file.size(), from, Long.MAX_VALUE));
+    parts.add(new FilePart(name, path, size, from, end));
     return Optional.of(parts);
   }
 
   public Segment open(IngestOptions options) {
+    return file(options);
+  }
+
+  private FileSegment file(IngestOptions options) {
     return new FileSegment(name, Path.of(path), path, size, options, null);
   }
 }

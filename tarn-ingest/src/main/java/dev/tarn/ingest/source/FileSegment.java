@@ -161,12 +161,6 @@ class FileSegment implements Segment {
     return !isBinary() && !Formats.isCompressed(path);
   }
 
-  boolean isHeldInFull(String position, ReadContext context) throws IOException {
-    try (RecordReader reader = reread(context)) {
-      return !reader.skipTo(heldUpTo(position));
-    }
-  }
-
   boolean isBinary() throws IOException {
     return format() == FileFormat.PARQUET || format() == FileFormat.AVRO;
   }

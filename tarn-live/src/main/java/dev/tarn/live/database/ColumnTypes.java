@@ -43,7 +43,7 @@ final class ColumnTypes {
           case "smallint" -> unsigned ? DataType.INT : DataType.SMALLINT;
           case "mediumint", "year" -> DataType.INT;
           case "int" -> unsigned ? DataType.BIGINT : DataType.INT;
-          case "bigint" -> unsigned ? DataType.decimal(38, 0) : DataType.BIGINT;
+          case "bigint" -> unsigned ? DataType.decimal(20, 0) : DataType.BIGINT;
           case "float" -> DataType.FLOAT;
           case "double" -> DataType.DOUBLE;
           case "decimal" -> Shape.decimal(type);

@@ -10,15 +10,13 @@ import dev.tarn.ingest.option.FileFormat;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.RecordException;
+import dev.tarn.ingest.source.LoggedSegment;
 import dev.tarn.ingest.source.ReadContext;
-import dev.tarn.ingest.source.Segment;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Messages of one partition. Each is read like a small file, so an offset here is a message's
  * distance from the first one, with the number of a record within it in the low bits.
  */
-final class Messages implements Segment {
+final class Messages extends LoggedSegment {
   private static final int RECORD_BITS = 26;
 
-  private final String name;
-  private final String key;
   private final List<ConsumerRecord<byte[], byte[]>> messages;
   private final IngestOptions options;
   private final long first;
@@ -42,29 +38,12 @@ final class Messages implements Segment {
       String key,
       List<ConsumerRecord<byte[], byte[]>> messages,
       IngestOptions options) {
-    this.name = name;
-    this.key = key;
+    super(name, key);
+    noteTime(messages.get(0).timestamp());
     this.messages = messages;
     this.options = options;
     this.first = messages.get(0).offset();
     this.end = messages.get(messages.size() - 1).offset() + 1;
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  public Optional<String> positionKey() {
-    return Optional.of(key);
-  }
-
-  @Override
-  public Optional<Instant> oldestChangeAt() {
-    return Optional.of(messages.get(0).timestamp())
-        .filter(millis -> millis > 0)
-        .map(Instant::ofEpochMilli);
   }
 
   @Override

@@ -158,7 +158,7 @@ final class Capture implements AutoCloseable {
       spool(table).add(json.of(record));
       tablesWithRows.add(table);
       if (purpose == Purpose.STREAM) {
-        spool(table).noteTime(() -> EventJson.time(record));
+        spool(table).noteTime(EventJson.millis(record));
       }
       unplaced.add(table);
       // The insert that follows may need the row that this deletes.

@@ -6,10 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.live.database.Shape;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
-import java.time.Instant;
 import java.util.IdentityHashMap;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
@@ -51,11 +50,10 @@ final class EventJson {
     return table(record) != null && ((Struct) record.value()).get("op").equals("r");
   }
 
-  /** When the source committed a change, if it says. */
-  static Optional<Instant> time(SourceRecord change) {
-    return Optional.ofNullable(((Struct) change.value()).getStruct("source").getInt64("ts_ms"))
-        .filter(millis -> millis > 0)
-        .map(Instant::ofEpochMilli);
+  /** When the source committed a change, or 0. */
+  static long millis(SourceRecord change) {
+    return Objects.requireNonNullElse(
+        ((Struct) change.value()).getStruct("source").getInt64("ts_ms"), 0L);
   }
 
   static Text truncate(String table, String connector) {

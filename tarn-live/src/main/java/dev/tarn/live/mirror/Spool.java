@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tarn.ingest.format.RecordReader;
 import dev.tarn.ingest.format.RowReader;
 import dev.tarn.ingest.record.InputRecord;
-import dev.tarn.ingest.record.JsonParser;
+import dev.tarn.ingest.record.JsonRecords;
 import dev.tarn.ingest.record.NodeKind;
+import dev.tarn.ingest.source.LoggedSegment;
 import dev.tarn.ingest.source.ReadContext;
-import dev.tarn.ingest.source.Segment;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -16,24 +16,19 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One source table's changes from one poll. They wait in a file, since a transaction can be larger
  * than memory and its place in the log is known only at its end. Offsets count changes.
  */
-final class Spool implements Segment, AutoCloseable {
-  private final String name;
-  private final String key;
+final class Spool extends LoggedSegment implements AutoCloseable {
   private final Path file;
   private final DataOutputStream out;
   private final List<byte[]> heads = new ArrayList<>();
@@ -43,7 +38,6 @@ final class Spool implements Segment, AutoCloseable {
   private long placed;
   private long inSnapshot;
   private boolean replacing;
-  private @Nullable Instant oldestChangeAt;
 
   /**
    * Starts an empty spool.
@@ -51,8 +45,7 @@ final class Spool implements Segment, AutoCloseable {
    * @param next the position that a change would have if it shared the last one's coordinate
    */
   Spool(String name, String key, Path file, ChangePosition next) throws IOException {
-    this.name = name;
-    this.key = key;
+    super(name, key);
     this.file = file;
     this.next = next;
     this.out =
@@ -91,12 +84,6 @@ final class Spool implements Segment, AutoCloseable {
     replacing = true;
   }
 
-  void noteTime(Supplier<Optional<Instant>> ofChange) {
-    if (oldestChangeAt == null) {
-      oldestChangeAt = ofChange.get().orElse(null);
-    }
-  }
-
   ChangePosition next() {
     return next;
   }
@@ -108,16 +95,6 @@ final class Spool implements Segment, AutoCloseable {
   }
 
   @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  public Optional<String> positionKey() {
-    return Optional.of(key);
-  }
-
-  @Override
   public boolean isAtomic() {
     return replacing;
   }
@@ -125,11 +102,6 @@ final class Spool implements Segment, AutoCloseable {
   @Override
   public boolean replacesLog() {
     return replacing;
-  }
-
-  @Override
-  public Optional<Instant> oldestChangeAt() {
-    return Optional.ofNullable(oldestChangeAt);
   }
 
   @Override
@@ -165,6 +137,7 @@ final class Spool implements Segment, AutoCloseable {
         new DataInputStream(new BufferedInputStream(Files.newInputStream(file), 64 << 10));
     return new RowReader() {
       private byte[] text = new byte[4096];
+      private @Nullable JsonRecords parser;
 
       @Override
       protected boolean read(InputRecord record) throws IOException {
@@ -173,14 +146,18 @@ final class Spool implements Segment, AutoCloseable {
         }
         byte[] head = heads.get(in.readInt());
         int length = head.length + in.readInt();
-        text = length <= text.length ? text : new byte[length];
+        text = length < text.length ? text : new byte[length + 1];
         System.arraycopy(head, 0, text, 0, head.length);
         in.readFully(text, head.length, length - head.length);
         if (offset() < inSnapshot) {
           record.add(NodeKind.NULL);
         } else {
-          record.setRaw(text, 0, length);
-          new JsonParser(record).parseRecord(text, 0, length);
+
+          parser =
+              parser != null && parser.record().equals(record) ? parser : new JsonRecords(record);
+          // The blank after the text shows where it ends.
+          text[length] = ' ';
+          parser.parse(text, 0, length + 1);
         }
         return true;
       }

@@ -3,6 +3,7 @@ package dev.tarn.live.url;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
+import java.net.URL;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -15,6 +16,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** A live source's address. Its text form leaves out the user, the password and the settings. */
@@ -82,7 +85,8 @@ public record SourceUrl(
   /** What went wrong at bottom, in one line and without the URL's secrets. */
   public String describe(Throwable failure) {
     Throwable cause = failure;
-    while (cause.getCause() != null && !(cause instanceof SQLException)) {
+    // A driver words most failures better than their cause does, but not those of TLS.
+    while (cause.getCause() != null && (!(cause instanceof SQLException) || isAboutTls(cause))) {
       cause = cause.getCause();
     }
     String reason =
@@ -102,6 +106,11 @@ public record SourceUrl(
   @Override
   public String toString() {
     return scheme + "://" + hosts + "/" + path;
+  }
+
+  private static boolean isAboutTls(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .anyMatch(SSLException.class::isInstance);
   }
 
   private static String decode(@Nullable String part) {
