@@ -107,35 +107,5 @@
         </plugins>
       </build>
     </profile>
-
-    <!-- Gathers the libraries for build/module. -->
-    <profile>
-      <id>image</id>
-      <activation>
-        <property>
-          <name>tarn.s3.image</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>copy-dependencies</goal>
-                </goals>
-                <configuration>
-                  <!-- The rest comes with tarn-lake. -->
-                  <includeArtifactIds>iceberg-aws,iceberg-aws-bundle,failsafe</includeArtifactIds>
-                  <outputDirectory>${tarn.s3.image}</outputDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
   </profiles>
 </project>

@@ -8,6 +8,7 @@ import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -68,6 +69,17 @@ final class ParquetFiles {
               new Field(String.valueOf(rows.value(2)), String.valueOf(rows.value(3))));
         }
       }
+    } catch (TarnException e) {
+      if (e.code() != ErrorCode.QUERY_FAILED && e.code() != ErrorCode.STORAGE_FAILED) {
+        throw e;
+      }
+      throw new TarnException(
+          e.code() == ErrorCode.QUERY_FAILED || !unknown.stream().allMatch(Files::exists)
+              ? ErrorCode.DATA_DAMAGED
+              : e.code(),
+          e,
+          "Cannot read a table's file (%s): restore it from a backup",
+          DuckErrors.withoutExcerpt(e).getMessage());
     }
     for (Path file : unknown) {
       Map<Integer, Field> found = fields.get(file.toAbsolutePath().toString());

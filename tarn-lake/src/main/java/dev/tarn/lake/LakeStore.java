@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -70,6 +71,7 @@ public final class LakeStore implements Store {
   private final ExecutorService upkeepThread =
       Executors.newSingleThreadExecutor(Workers.daemons("tarn-upkeep"));
   private final Executor background;
+  private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile Function<Table, Optional<TableWriter>> relay = table -> Optional.empty();
 
@@ -163,6 +165,13 @@ public final class LakeStore implements Store {
       tables.sort(Comparator.comparing(Table::name));
     }
     return tables;
+  }
+
+  @Override
+  public List<Table> ownTables() {
+    return catalog.ownTables().entrySet().stream()
+        .<Table>flatMap(entry -> handle(entry.getKey(), entry.getValue()).stream())
+        .toList();
   }
 
   @Override
@@ -269,10 +278,10 @@ public final class LakeStore implements Store {
     }
     try {
       catalog.retention().renew();
-      removeDroppedTables();
     } catch (TarnException e) {
-      LOG.warn("Cannot renew leases or remove dropped tables", e);
+      warn("Cannot renew the leases of running queries", e);
     }
+    removeDroppedTables();
     open.values().stream()
         .filter(table -> table.editor().loader().isLoaded())
         .forEach(table -> table.upkeep().poke());
@@ -352,17 +361,29 @@ public final class LakeStore implements Store {
     }
   }
 
+  // The drop itself stands, so a failure here only leaves the files for a later try.
   private void removeDroppedTables() {
-    catalog
-        .retention()
-        .removableTables()
-        .forEach(
-            (id, location) -> {
-              // The warehouse may have moved since, and a copy must not remove the original's
-              // files.
-              TableFolder.of(warehouse.files(), location + "/metadata/any")
-                  .ifPresent(TableFolder::deleteAll);
-              catalog.retention().forgetRemovedTable(id);
-            });
+    try {
+      catalog
+          .retention()
+          .removableTables()
+          .forEach(
+              (id, location) -> {
+                // The warehouse may have moved since, and a copy must not remove the original's
+                // files.
+                TableFolder.of(warehouse.files(), location + "/metadata/any")
+                    .ifPresent(TableFolder::deleteAll);
+                catalog.retention().forgetRemovedTable(id);
+              });
+    } catch (TarnException e) {
+      warn("Cannot remove the files of dropped tables yet", e);
+    }
+  }
+
+  // The timer meets the same failure again and again.
+  private void warn(String what, TarnException failure) {
+    if (warned.add(what + failure.getMessage())) {
+      LOG.warn("{}: {}", what, failure.getMessage());
+    }
   }
 }

@@ -105,7 +105,7 @@ class DeletesTest extends StoreTest {
     bytes[44] ^= 1;
     warehouse.reopen();
     Files.write(puffin, bytes);
-    assertFails(warehouse::rows, ErrorCode.STORAGE_FAILED, puffin.toString(), "damaged");
+    assertFails(warehouse::rows, ErrorCode.DATA_DAMAGED, puffin.toString(), "damaged");
   }
 
   private List<List<Object>> deleteTwiceFromThreeFiles(String key, String value) {

@@ -73,6 +73,7 @@ class LogTest extends StoreTest {
       int zeros = length % 2 * 100;
       try (TestWarehouse crashed =
           crash(log -> Arrays.copyOf(Arrays.copyOf(log, length), length + zeros))) {
+        Files.delete(Path.of(segment(crashed) + ".synced"));
         // These records end in a zero byte, so zeros do complete one that lacks just that.
         int kept =
             length >= second - Math.min(zeros, 1)
@@ -114,9 +115,8 @@ class LogTest extends StoreTest {
               log[first - 20] ^= 1;
               return log;
             })) {
-      assertFails(crashed::rows, ErrorCode.STORAGE_FAILED, "0.log is damaged at byte");
-      assertFails(
-          () -> crashed.commit(Operation.INSERT, 3, 3), ErrorCode.STORAGE_FAILED, "damaged");
+      assertFails(crashed::rows, ErrorCode.DATA_DAMAGED, "0.log is damaged at byte");
+      assertFails(() -> crashed.commit(Operation.INSERT, 3, 3), ErrorCode.DATA_DAMAGED, "damaged");
       assertThat(segment(crashed)).hasSize(Files.size(segment(warehouse)));
     }
   }

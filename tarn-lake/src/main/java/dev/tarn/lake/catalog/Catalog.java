@@ -77,10 +77,15 @@ public interface Catalog extends AutoCloseable {
   /** Every table, in the order of their names. */
   Map<TableName, Entry> tables();
 
+  /** At least the tables that Tarn made, where that is less work than to list them all. */
+  default Map<TableName, Entry> ownTables() {
+    return tables();
+  }
+
   Optional<Entry> table(TableName name);
 
   /** Gives a name to a metadata file, unless the name is taken. */
-  void register(TableName name, String location);
+  void register(TableName name, TableFolder folder, String location);
 
   /**
    * Points a table at new metadata, and returns that as stored. Empty if the table has moved on

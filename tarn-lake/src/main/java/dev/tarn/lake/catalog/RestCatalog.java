@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RestCatalog implements Catalog {
   private static final String VIEW = "lake.view";
+  private static final String OWN = "lake.table";
   private static final String VERSION = "lake.version";
 
   private final RestClient client;
@@ -148,9 +149,26 @@ final class RestCatalog implements Catalog {
 
   @Override
   public Map<TableName, Entry> tables() {
+    return entries(list());
+  }
+
+  // Each table costs a request, and other engines may have thousands.
+  @Override
+  public Map<TableName, Entry> ownTables() {
+    Map<TableName, TableIdentifier> own = new HashMap<>();
+    for (String text : records.list(OWN).values()) {
+      JsonNode table = Json.parse(text);
+      String schema = table.get("namespace").asText();
+      String name = table.get("name").asText();
+      own.put(new TableName(schema, name), TableIdentifier.of(schema, name));
+    }
+    return entries(own);
+  }
+
+  private Map<TableName, Entry> entries(Map<TableName, TableIdentifier> names) {
     Map<TableName, Entry> tables = new ConcurrentHashMap<>();
     Workers.forEach(
-        List.copyOf(list().entrySet()),
+        List.copyOf(names.entrySet()),
         table -> {
           try {
             client
@@ -208,16 +226,22 @@ final class RestCatalog implements Catalog {
   }
 
   @Override
-  public void register(TableName name, String location) {
+  public void register(TableName name, TableFolder folder, String location) {
     requireFree(name);
     TableIdentifier table = TableIdentifier.of(namespace(name.schema()), name.name());
     listed = null;
+    String noted =
+        Json.object()
+            .put("namespace", table.namespace().toString())
+            .put("name", table.name())
+            .toString();
+    records.change(OWN, own -> own.put(folder.name(), noted));
     try {
       client.run((catalog, context) -> catalog.registerTable(context, table, location));
     } catch (TarnException e) {
-      String folder = location.substring(0, location.lastIndexOf('/'));
+
       if (look(name, e)
-          .filter(found -> found.metadataFileLocation().startsWith(folder))
+          .filter(found -> found.metadataFileLocation().contains(folder.name()))
           .isEmpty()) {
         if (RestClient.is(e, AlreadyExistsException.class)) {
           throw NameRules.tableExists(name);
@@ -225,7 +249,12 @@ final class RestCatalog implements Catalog {
         throw RestClient.isRefusal(e) ? e : NameRules.unknownOutcome(name, e);
       }
     }
-    countChange();
+    try {
+      countChange();
+    } catch (TarnException e) {
+      // The table is there, so its files must not be taken for those of a failed one.
+      throw NameRules.unknownOutcome(name, e);
+    }
   }
 
   @Override
@@ -276,6 +305,7 @@ final class RestCatalog implements Catalog {
     }
     countChange();
     holds.noteDropped(folder);
+    records.change(OWN, own -> own.remove(folder.name()));
   }
 
   @Override

@@ -186,7 +186,7 @@ final class SqlCatalog implements Catalog {
   }
 
   @Override
-  public void register(TableName name, String location) {
+  public void register(TableName name, TableFolder folder, String location) {
     change(
         name,
         NAMES,

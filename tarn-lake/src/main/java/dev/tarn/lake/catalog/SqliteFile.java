@@ -134,12 +134,22 @@ final class SqliteFile implements CatalogDatabase {
   public Connection connect(boolean durable) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout(BUSY_MILLIS);
-    config.setSynchronous(durable ? SynchronousMode.FULL : SynchronousMode.NORMAL);
     config.setGetGeneratedKeys(false);
-    config.setReadOnly(readOnly);
-    // SQLite cannot start its write-ahead log here, and needs none if no one has left one.
-    boolean still = readOnly && !Files.exists(Path.of(file + "-wal"));
-    return config.createConnection("jdbc:sqlite:" + file.toUri() + (still ? "?immutable=1" : ""));
+    String url = "jdbc:sqlite:" + file.toUri();
+    if (!readOnly) {
+      config.setSynchronous(durable ? SynchronousMode.FULL : SynchronousMode.NORMAL);
+      return config.createConnection(url);
+    }
+    // SQLite cannot make the two files of its write-ahead log here, so it must do without either.
+    config.setReadOnly(true);
+    if (!Files.exists(Path.of(file + "-wal"))) {
+      return config.createConnection(url + "?immutable=1");
+    }
+    if (!Files.exists(Path.of(file + "-shm"))) {
+      config.setLockingMode(SQLiteConfig.LockingMode.EXCLUSIVE);
+      return config.createConnection(url + "?vfs=unix-none");
+    }
+    return config.createConnection(url);
   }
 
   @Override

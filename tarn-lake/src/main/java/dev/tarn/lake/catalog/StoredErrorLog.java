@@ -55,10 +55,24 @@ final class StoredErrorLog implements ErrorLog {
   }
 
   @Override
+  public long count() {
+    return database.number("SELECT count(*) FROM errors");
+  }
+
+  @Override
   public List<ErrorRecord> records() {
+    return select("ORDER BY rowid");
+  }
+
+  @Override
+  public List<ErrorRecord> newest(long most) {
+    return select("ORDER BY rowid DESC LIMIT ?", most);
+  }
+
+  private List<ErrorRecord> select(String order, Object... parameters) {
     return database.query(
-        "SELECT nullif(table_name, ''), source, position, line, code, message, record, at"
-            + " FROM errors ORDER BY rowid",
+        "SELECT nullif(table_name, ''), source, position, line, code, message, record, at FROM errors "
+            + order,
         row ->
             new ErrorRecord(
                 row.getString(1),
@@ -68,6 +82,7 @@ final class StoredErrorLog implements ErrorLog {
                 row.getString(5),
                 row.getString(6),
                 row.getString(7),
-                Instant.EPOCH.plus(row.getLong(8), ChronoUnit.MICROS)));
+                Instant.EPOCH.plus(row.getLong(8), ChronoUnit.MICROS)),
+        parameters);
   }
 }

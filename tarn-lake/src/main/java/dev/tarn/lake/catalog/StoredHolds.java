@@ -1,5 +1,7 @@
 package dev.tarn.lake.catalog;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import java.util.Map;
 import java.util.Set;
 
@@ -39,8 +41,15 @@ final class StoredHolds implements Holds {
   }
 
   private void changeLeases(String sql, Object... parameters) {
-    if (!readOnly) {
-      unsynced.update(sql, parameters);
+    try {
+      if (!readOnly) {
+        unsynced.update(sql, parameters);
+      }
+    } catch (TarnException e) {
+      // A full disk must not stop queries. Without its lease one may miss a file, and then fails.
+      if (e.code() != ErrorCode.STORAGE_FAILED) {
+        throw e;
+      }
     }
   }
 

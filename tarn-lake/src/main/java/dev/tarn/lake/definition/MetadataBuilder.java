@@ -205,7 +205,10 @@ public final class MetadataBuilder {
     return ids;
   }
 
-  /** The properties that other engines see. None may move the files or break a commit. */
+  /**
+   * The properties that other engines see. None may move the files or break a commit. Of Tarn's
+   * own, only those pass that say how to read a view.
+   */
   private Map<String, String> sharedProperties(TableDefinition definition) {
     Map<String, String> shared = new HashMap<>(definition.properties());
     shared.keySet().removeAll(TableProperties.RESERVED_PROPERTIES);
@@ -213,9 +216,10 @@ public final class MetadataBuilder {
         .keySet()
         .removeIf(
             key ->
-                key.matches(
-                    "(?s)(tarn|commit|encryption|compatibility|write\\.(metadata|manifest|summary))\\..*"
-                        + "|write\\..*(path|impl)"));
+                !key.matches("(?s)tarn\\.view\\.(columns|sql\\..*)")
+                    && key.matches(
+                        "(?s)(tarn|commit|encryption|compatibility|write\\.(metadata|manifest|summary))\\..*"
+                            + "|write\\..*(path|impl)"));
     if (options.formatVersion() == 2) {
       shared.put(
           TableOptions.WRITE_GRANULARITY, options.writeDeletes().name().toLowerCase(Locale.ROOT));

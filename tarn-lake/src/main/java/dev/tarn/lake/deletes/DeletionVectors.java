@@ -44,7 +44,7 @@ public final class DeletionVectors {
         || blob.getInt() != MAGIC
         || blob.getInt(size - Integer.BYTES) != checksum(blob, length)) {
       throw new TarnException(
-          ErrorCode.STORAGE_FAILED,
+          ErrorCode.DATA_DAMAGED,
           "The deletion vector at byte %d of %s is damaged: restore the file from a backup",
           vector.contentOffset(),
           path);

@@ -110,6 +110,12 @@ public final class Disk {
         read = channel.read(bytes, position + bytes.position());
       }
       return bytes.flip();
+    } catch (NoSuchFileException e) {
+      throw new TarnException(
+          ErrorCode.DATA_DAMAGED,
+          e,
+          "Cannot read %s, which does not exist: restore it from a backup",
+          file);
     } catch (IOException e) {
       throw failure("read", file, e);
     }

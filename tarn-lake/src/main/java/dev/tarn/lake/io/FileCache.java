@@ -1,5 +1,6 @@
 package dev.tarn.lake.io;
 
+import dev.tarn.core.error.Cancellation;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.scan.FileOrigin;
@@ -22,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -118,6 +120,7 @@ final class FileCache implements AutoCloseable {
       if (isAbandoned(copy)) {
         throw new CancellationException();
       }
+      Files.createDirectories(folder.path());
       try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
         download.accept(location, out);
         // After a power cut, a copy of the right size is trusted.
@@ -214,8 +217,14 @@ final class FileCache implements AutoCloseable {
 
     @Override
     public void await() {
+      if (copy.arrival.isDone() && !copy.arrival.isCompletedExceptionally()) {
+        return;
+      }
       try {
-        copy.arrival.join();
+        // It looks up now and then, for a statement that has been cancelled.
+        while (!copy.arrival.copy().completeOnTimeout(false, 200, TimeUnit.MILLISECONDS).join()) {
+          Cancellation.check();
+        }
       } catch (CompletionException e) {
         throw TarnException.from(e);
       }

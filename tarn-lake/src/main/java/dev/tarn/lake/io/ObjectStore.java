@@ -126,7 +126,7 @@ final class ObjectStore implements AutoCloseable {
       throw e;
     } catch (NotFoundException e) {
       throw new TarnException(
-          ErrorCode.STORAGE_FAILED,
+          ErrorCode.DATA_DAMAGED,
           e,
           "Cannot %s %s, which does not exist: restore it, or check the s3 settings",
           action,

@@ -69,15 +69,25 @@ final class Frames {
     }
     for (int later = at + 1; later < bytes.limit(); later++) {
       if (isWhole(later) && bytes.getLong(later + SYNCED) > position()) {
-        throw new TarnException(
-            ErrorCode.STORAGE_FAILED,
-            "The log %s is damaged at byte %d, and has later commits: restore it from a backup, or"
-                + " cut the file there to give them up",
-            path,
-            position());
+        throw damaged(path, position(), "later commits follow");
       }
     }
     return null;
+  }
+
+  static TarnException damaged(Path path, long position, String reason) {
+    return new TarnException(
+        ErrorCode.DATA_DAMAGED,
+        "The log %s is damaged at byte %d (%s): restore it from a backup. To give up the commits from there on instead, cut the file at that byte and remove %s",
+        path,
+        position,
+        reason,
+        SyncMark.path(path).getFileName());
+  }
+
+  /** Whether bytes are left that have not been read as frames. */
+  boolean hasRest() {
+    return bytes.hasRemaining();
   }
 
   /** Where in the file the frames read so far end. */

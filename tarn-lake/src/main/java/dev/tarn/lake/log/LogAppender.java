@@ -19,19 +19,26 @@ import org.jspecify.annotations.Nullable;
 public final class LogAppender implements AutoCloseable {
   private final Path path;
   private final RandomAccessFile file;
+  private final SyncMark mark;
   private volatile long written;
   private volatile long synced;
   private volatile @Nullable IOException syncFailure;
 
   public LogAppender(Path path) {
     this.path = path;
+    this.mark = new SyncMark(path);
 
     try {
       this.file = new RandomAccessFile(path.toFile(), "rw");
     } catch (IOException e) {
       throw Disk.failure("write", path, e);
     }
-    Disk.syncFolder(requireNonNull(path.getParent()));
+    try {
+      Disk.syncFolder(requireNonNull(path.getParent()));
+    } catch (TarnException e) {
+      close();
+      throw e;
+    }
   }
 
   /** Makes a segment durable, whoever appended to it. */
@@ -91,6 +98,7 @@ public final class LogAppender implements AutoCloseable {
       try {
         Disk.sync(path, file.getFD());
         synced = target;
+        mark.write(target);
       } catch (IOException e) {
         syncFailure = e;
       }
@@ -107,7 +115,8 @@ public final class LogAppender implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    try (file) {
+    try (file;
+        mark) {
       if (!hasFailed()) {
         sync(written);
       }

@@ -18,10 +18,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
-import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.WriteChannel;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
@@ -113,13 +111,7 @@ record LogCodec(List<Column> columns, List<Column> key) {
   private static Rows readRows(DataInputStream in, List<Column> columns) throws IOException {
     Rows rows = Rows.create(columns);
     if (in.readBoolean()) {
-      try (VectorSchemaRoot root = root(columns);
-          ArrowRecordBatch batch =
-              MessageSerializer.deserializeRecordBatch(
-                  new ReadChannel(Channels.newChannel(in)), Vectors.allocator())) {
-        new VectorLoader(root).load(batch);
-        rows.addAll(root.getFieldVectors());
-      }
+      LoggedBatch.read(in, rows);
     }
     return rows;
   }
@@ -131,6 +123,9 @@ record LogCodec(List<Column> columns, List<Column> key) {
   private static RoaringBitmap readPositions(DataInputStream in) throws IOException {
     RoaringBitmap positions = new RoaringBitmap();
     positions.deserialize(in);
+    if (!positions.validate()) {
+      throw new IOException("a set of positions is out of order");
+    }
     return positions;
   }
 

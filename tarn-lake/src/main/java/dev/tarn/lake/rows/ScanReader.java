@@ -7,6 +7,7 @@ import dev.tarn.duckdb.ColumnBatches;
 import dev.tarn.duckdb.DuckConnection;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.duckdb.ScanBinder;
+import dev.tarn.lake.io.ScannedFile;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -16,15 +17,23 @@ import org.apache.arrow.vector.FieldVector;
 public final class ScanReader {
   private final DuckDb duck;
 
+  private final long remoteBytes;
+
   public ScanReader(DuckDb duck) {
+    this(duck, Long.MAX_VALUE);
+  }
+
+  /** A read without a clause holds about {@code remoteBytes} of remote files at a time. */
+  public ScanReader(DuckDb duck, long remoteBytes) {
     this.duck = duck;
+    this.remoteBytes = remoteBytes;
   }
 
   /** Rows that were read, and where each lies. */
-  public record Chunk(Rows rows, LongCells parts, LongCells positions) {
+  public record Chunk(Rows rows, int firstPart, LongCells parts, LongCells positions) {
     /** The index of the row's file in the list that was read. */
     public int part(int row) {
-      return (int) parts.at(row);
+      return firstPart + (int) parts.at(row);
     }
 
     public int position(int row) {
@@ -49,6 +58,28 @@ public final class ScanReader {
       String clause,
       Predicate<Rows> isFull,
       Consumer<Chunk> consumer) {
+    int first = 0;
+    long bytes = 0;
+    for (int i = 0; i < files.size() && clause.isEmpty(); i++) {
+      long size =
+          files.get(i) instanceof ScanPart.ParquetFile file ? ScannedFile.of(file).bytes() : 0;
+      if (bytes > 0 && size > remoteBytes - bytes) {
+        readGroup(files.subList(first, i), first, columns, clause, isFull, consumer);
+        first = i;
+        bytes = 0;
+      }
+      bytes += size;
+    }
+    readGroup(files.subList(first, files.size()), first, columns, clause, isFull, consumer);
+  }
+
+  private void readGroup(
+      List<? extends ScanPart> files,
+      int firstPart,
+      List<Column> columns,
+      String clause,
+      Predicate<Rows> isFull,
+      Consumer<Chunk> consumer) {
     Scan scan = new Scan(List.copyOf(files), files.size());
     if (scan.rowCount() == 0) {
       return;
@@ -67,19 +98,20 @@ public final class ScanReader {
           vectors.forEach(FieldVector::close);
         }
         if (isFull.test(rows)) {
-          consumer.accept(chunk(rows, columns));
+          consumer.accept(chunk(rows, firstPart, columns));
           rows = Rows.create(all);
         }
       }
       if (rows.size() > 0) {
-        consumer.accept(chunk(rows, columns));
+        consumer.accept(chunk(rows, firstPart, columns));
       }
     }
   }
 
-  private static Chunk chunk(Rows rows, List<Column> columns) {
+  private static Chunk chunk(Rows rows, int firstPart, List<Column> columns) {
     return new Chunk(
         rows.project(columns),
+        firstPart,
         (LongCells) rows.of(ScanBinder.PART),
         (LongCells) rows.of(ScanBinder.POSITION));
   }

@@ -95,7 +95,7 @@ public final class TableLoader {
     String location = head().metadata().metadataFileLocation();
     mayBeRegistered = true;
     try {
-      warehouse.catalog().register(name, location);
+      warehouse.catalog().register(name, folder, location);
     } catch (TarnException e) {
       mayBeRegistered = e.code() == ErrorCode.COMMIT_UNKNOWN;
       throw e;
@@ -177,7 +177,7 @@ public final class TableLoader {
     if (segment == null) {
       segment = new LogSegment(LogSegment.path(folder, latest.version()));
     }
-    return segment.readThrough(Long.MAX_VALUE);
+    return segment.readLatest();
   }
 
   /**

@@ -47,7 +47,7 @@ public final class Warehouse implements AutoCloseable {
     this.files = files;
     this.catalog = catalog;
     this.logPolicy = logPolicy;
-    this.reader = new ScanReader(duck);
+    this.reader = new ScanReader(duck, files.address().cacheBytes() / 2);
     this.deletes = new DeleteCache(reader, tuning.deleteCacheBytes());
     this.indexHeapLeft = new AtomicLong(tuning.indexHeapBytes());
   }

@@ -6,6 +6,7 @@ import dev.tarn.lake.log.LogSegment;
 import dev.tarn.lake.state.Head;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -46,7 +47,9 @@ final class FileCleanup {
             .toList());
     if (!head.chain().isEmpty()) {
       long oldest = head.chain().get(0).version();
-      for (Path segment : Disk.list(folder.log())) {
+      // A mark goes before its segment, which would otherwise seem to have been lost.
+      for (Path segment :
+          Disk.list(folder.log()).stream().sorted(Comparator.reverseOrder()).toList()) {
         LogSegment.baseVersion(segment).stream()
             .filter(base -> base < oldest)
             .forEach(unused -> Disk.delete(segment));

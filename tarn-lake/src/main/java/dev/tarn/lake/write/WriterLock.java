@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.core.error.Cancellation;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.TableName;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriterLock {
   private static final long POLL_NANOS = 2_000_000;
+  private static final long SLICE_NANOS = 200_000_000;
 
   // Closing any channel on a file frees all of the process's locks on it. So within a JVM, even
   // across stores, only the holder of the file's semaphore may have it open.
@@ -58,8 +60,12 @@ final class WriterLock {
   Hold acquire(Duration wait) {
     long deadline = System.nanoTime() + wait.toNanos();
     try {
-      if (!turn.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS)) {
-        throw locked("another writer in this process (" + Self.PID + ")", wait);
+      while (!turn.tryAcquire(
+          Math.min(deadline - System.nanoTime(), SLICE_NANOS), TimeUnit.NANOSECONDS)) {
+        Cancellation.check();
+        if (System.nanoTime() >= deadline) {
+          throw locked("another writer in this process (" + Self.PID + ")", wait);
+        }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -68,9 +74,9 @@ final class WriterLock {
     return requireNonNull(lockFile(deadline, holder -> locked(holder, wait)));
   }
 
-  /** Null if the lock is held. */
+  /** Null if the lock is held, or this process may not write the table. */
   @Nullable Hold tryAcquire() {
-    return turn.tryAcquire() ? lockFile(System.nanoTime(), null) : null;
+    return !isReadOnly() && turn.tryAcquire() ? lockFile(System.nanoTime(), null) : null;
   }
 
   /** Whether the lock is free, and the process that last held it has ended. */
@@ -99,6 +105,7 @@ final class WriterLock {
       while (lock == null
           && System.nanoTime() < deadline
           && !Thread.currentThread().isInterrupted()) {
+        Cancellation.check();
         LockSupport.parkNanos(POLL_NANOS);
         lock = channel.tryLock();
       }
@@ -133,6 +140,10 @@ final class WriterLock {
     } finally {
       turn.release();
     }
+  }
+
+  private boolean isReadOnly() {
+    return !Files.isWritable(file) && Files.exists(file);
   }
 
   private String holder() {
