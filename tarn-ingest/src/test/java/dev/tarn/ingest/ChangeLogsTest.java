@@ -14,6 +14,17 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ChangeLogsTest extends WarehouseTest {
+  @Test
+  void sqlServersAfterImageIsAWholeRowEvenOutOfASpreadsheet() {
+    warehouse.create("wide", "id INT KEY; qty INT; own STRING");
+
+    warehouse.csv(
+        "--table wide --change-log-format sql-server",
+        "__$operation,id,qty\n3.0,1,3\n4.0,1,4\n2E+00,2,5\n");
+
+    assertThat(warehouse.rows("wide")).containsExactly("1|4|NULL", "2|5|NULL");
+  }
+
   @BeforeEach
   void createParts() {
     warehouse.create("parts", "id INT KEY; name STRING; qty INT");

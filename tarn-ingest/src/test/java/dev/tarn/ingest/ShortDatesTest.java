@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Dates whose years have two digits. */
+/** Dates whose years have two digits, and other terse spellings. */
 class ShortDatesTest extends WarehouseTest {
   private Summary create(String options, String values) {
     return warehouse.csv(
@@ -22,6 +22,9 @@ class ShortDatesTest extends WarehouseTest {
           3/4/26 & 3/14/99     | ''                       | 1999-03-14 2026-03-04
           04.03.26 & 13.03.26  | ''                       | 2026-03-04 2026-03-13
           4-Mar-26 & 04 MAR 87 | ''                       | 1987-03-04 2026-03-04
+          04MAR2026 & 2026年3月5日 | ''                    | 2026-03-04 2026-03-05
+          20260304T130500      | ''                       | 2026-03-04 13:05:00
+          4-MAR-26 01.05.00.5 PM | ''                     | 2026-03-04 13:05:00.5
           Mar 4, 26            | ''                       | 2026-03-04
           03/04/26 & 13/04/99  | ''                       | 1999-04-13 2026-04-03
           26-03-04             | --date-order year-first  | 2026-03-04

@@ -18,6 +18,9 @@ final class FlatDecoder implements ChangeLog.Decoder {
   private static final List<Name> TABLE =
       names("jdbc.cdc.source_name", "jdbc.tables", "oracle.cdc.table");
 
+  /** Change data capture gives the whole row, unlike change tracking. No record can spell this. */
+  private static final String AFTER_IMAGE = "\0after-image";
+
   private final ChangeLogFormat format;
   private final SourceTables tables = new SourceTables();
 
@@ -49,6 +52,7 @@ final class FlatDecoder implements ChangeLog.Decoder {
           case "2" -> logged ? Action.LOGGED_DELETE : Action.DELETE;
           case "3" -> logged ? Action.LOGGED_PARTIAL_UPDATE : Action.UPDATE;
           case "4" -> Action.UPSERT;
+          case AFTER_IMAGE -> Action.LOGGED_UPDATE;
           default -> Action.UNSUPPORTED;
         };
     SourceTable table =
@@ -66,11 +70,13 @@ final class FlatDecoder implements ChangeLog.Decoder {
     if (own == null) {
       return sdcOperation(record);
     }
-    return switch (own) {
+    // A spreadsheet may have made 2 into 2.0 or 2E+00.
+    return switch (own.length() == 1 ? own : own.replaceFirst("(\\.0+)?([eE]\\+?0+)?$", "")) {
       case "1", "D" -> "2";
       case "2", "I" -> "1";
       case "3" -> "5";
-      case "4", "U" -> "3";
+      case "U" -> "3";
+      case "4" -> AFTER_IMAGE;
       case "5" -> "4";
       default -> "'" + own + "'";
     };

@@ -1,5 +1,6 @@
 package dev.tarn.ingest.changelog;
 
+import dev.tarn.core.table.Names;
 import dev.tarn.ingest.option.ChangeLogFormat;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.Name;
@@ -23,7 +24,7 @@ final class MaxwellDecoder extends RowEventDecoder {
   boolean start(Change change, int data, int old, @Nullable SourceTable table) {
     InputRecord record = change.record;
     String type = ChangeLog.operation(record, TYPE, ChangeLogFormat.MAXWELL);
-    switch (type) {
+    switch (Names.fold(type)) {
       case "insert", "bootstrap-insert" -> change.start(Action.LOGGED_INSERT, data, table);
       case "update" ->
           change.start(Action.LOGGED_UPDATE, withCleared(record, data, old), table).before = old;

@@ -26,10 +26,11 @@ public final class TimeText {
 
   private static final int MAX_LENGTH = 80;
   private static final String CLOCK =
-      "(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
+      "(?<hour>\\d{1,2})_(?<minute>\\d\\d)(?:_(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
           + "\\h?(?<half>[AP]M)?\\h?(?<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+]\\d\\d(?::?\\d\\d){0,2})?"
           + "(?:\\[[\\w/+-]+\\])?";
-  private static final Pattern TIME = Pattern.compile(CLOCK, Pattern.CASE_INSENSITIVE);
+  private static final Pattern TIME =
+      Pattern.compile(CLOCK.replace("_", ":"), Pattern.CASE_INSENSITIVE);
   private static final List<Pattern> DATES =
       Stream.of(
               "(?<year>\\d{4})(?<mark>[-/.])(?<month>\\d\\d?)\\k<mark>(?<day>\\d\\d?)",
@@ -38,8 +39,17 @@ public final class TimeText {
               "(?:[a-z]{3,9},? )?(?<day>\\d\\d?)(?:st|nd|rd|th|\\.)?(?<mark>[- /])"
                   + "(?<month>[a-z]{3,9})\\.?,?[- /](?<year>\\d{4}|\\d\\d)",
               "(?:[a-z]{3,9},? )?(?<month>[a-z]{3,9})\\.?(?<mark> )(?<day>\\d\\d?)"
-                  + "(?:st|nd|rd|th)?,? (?<year>\\d{4}|\\d\\d)")
-          .map(date -> date + "(?:(?:[T:]|,? +)" + CLOCK + ")?")
+                  + "(?:st|nd|rd|th)?,? (?<year>\\d{4}|\\d\\d)",
+              "(?<day>\\d\\d)(?<month>[a-z]{3})(?<year>\\d{4})",
+              "(?<year>\\d{4})[年년] ?(?<month>\\d\\d?)[月월] ?(?<day>\\d\\d?)[日일]",
+              "(?<year>\\d{4})(?<month>\\d\\d)(?<day>\\d\\d)(?=T\\d{6})")
+          // Oracle writes points in a time, and ISO's basic form nothing.
+          .map(
+              date ->
+                  date
+                      + "(?:(?:[T:]|,? +)"
+                      + CLOCK.replace("_", date.endsWith("{6})") ? "" : "[:.]")
+                      + ")?")
           .map(pattern -> Pattern.compile(pattern, Pattern.CASE_INSENSITIVE))
           .toList();
   private static final Pattern YEAR_LAST = DATES.get(1);

@@ -99,6 +99,10 @@ final class Times {
         throw notATime();
       }
     }
+    if (givenUnit == null && type.kind() == Kind.DATE && count > 0 && count < 1_000_000) {
+      throw RecordException.invalid(
+          "it looks like a spreadsheet's serial number: format the cells as dates, and save them again");
+    }
     EpochUnit unit = givenUnit != null ? givenUnit : usualUnit(convention);
     long micros = unit.toMicros(count);
     if (unit == EpochUnit.NANOS && count % 1000 != 0) {

@@ -114,8 +114,13 @@ public record IngestOptions(
         client(values));
   }
 
+  /**
+   * Kudu's writer cuts a batch to its buffer itself, and encodes one part while it sends another.
+   */
   public int batchRows(Storage storage) {
-    return givenBatchRows > 0 || storage == Storage.KUDU ? client.bufferRows() : DEFAULT_BATCH_ROWS;
+    return storage == Storage.KUDU || givenBatchRows == 0
+        ? Math.max(DEFAULT_BATCH_ROWS, givenBatchRows)
+        : givenBatchRows;
   }
 
   public int workerThreads() {

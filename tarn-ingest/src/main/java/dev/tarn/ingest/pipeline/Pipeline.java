@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * A file that holds a run's sources and options.
@@ -25,6 +28,10 @@ import java.util.function.Function;
  */
 public record Pipeline(List<String> sources, OptionValues options, List<String> notices) {
   private static final int MAX_BYTES = 64 << 20;
+  private static final Pattern JSON_START =
+      Pattern.compile("\\s*+(//.*+\\s*+){0,50}\\{\\s*(\"|//)");
+  private static final Pattern LINE_START =
+      Pattern.compile("(?m)^[- \\u00a0]*+([\\w/-]++:\\u00a0)?");
 
   /**
    * Reads YAML, or a pipeline that StreamSets exported.
@@ -37,9 +44,13 @@ public record Pipeline(List<String> sources, OptionValues options, List<String> 
       if (Files.size(file) > MAX_BYTES) {
         throw invalid(file, "it is larger than 64 MiB");
       }
-      String text = Formats.readText(file);
+      String text = withoutPasting(Formats.readText(file));
       ObjectMapper mapper =
-          text.matches("(?s)\\s*\\{\\s*\".*") ? new ObjectMapper() : new YAMLMapper();
+          JSON_START.matcher(text).lookingAt()
+              ? JsonMapper.builder()
+                  .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+                  .build()
+              : new YAMLMapper();
       root = mapper.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION).readTree(text);
     } catch (JsonProcessingException e) {
       // The parser's own message quotes the line, which may hold a password.
@@ -63,6 +74,15 @@ public record Pipeline(List<String> sources, OptionValues options, List<String> 
     return root.has("pipelineConfig") || root.has("stages")
         ? StreamSetsExport.read(file, root)
         : new YamlPipeline(file, environment).read(root);
+  }
+
+  /**
+   * Undoes what copying from a page adds: a code fence, and no-break spaces around a line's key.
+   */
+  private static String withoutPasting(String text) {
+    return LINE_START
+        .matcher(text.replaceAll("\\A(\\s*)```.*|```\\s*\\z", "$1"))
+        .replaceAll(start -> start.group().replace('\u00a0', ' '));
   }
 
   static TarnException invalid(Path file, String reason) {

@@ -56,16 +56,14 @@ public final class JsonParser {
     record.startFrom(template);
     begin(source, to, record.rawStart() - from);
     ascii = template.ascii;
-    byte[] model = template.model.bytes();
-    int[] fixed = template.fixed;
+
     int[] holes = template.holes;
     int at = from;
     for (int hole = 0; at != INCOMPLETE; hole++) {
-      int length = fixed[2 * hole + 1] - fixed[2 * hole];
-      if (length >= to - at || !Words.equal(source, at, model, fixed[2 * hole], length)) {
+      at = template.skipFixed(hole, source, at, to);
+      if (at < 0) {
         return INCOMPLETE;
       }
-      at += length;
       if (hole == holes.length) {
         record.setRawAfterModel(source, from, at);
         resolveEscapes(0);

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Template {
   private static final int MEMO_SIZE = 256;
+  private static final int SHORT = 2 * Long.BYTES;
 
   /** The record, with its text first in its bytes. */
   final InputRecord model;
@@ -17,13 +18,17 @@ public final class Template {
   /** The nodes that are holes, in order. */
   final int[] holes;
 
-  /** Where the fixed text before each hole starts and ends, and then that after the last. */
-  final int[] fixed;
-
   final int lineBreaks;
   final boolean ascii;
 
   private final int[] scalars;
+
+  /** Where the fixed text before each hole starts and ends, and then that after the last. */
+  private final int[] fixed;
+
+  /** For each fixed text that is short: its first two words, each with a mask for its length. */
+  private final long[] words;
+
   private final @Nullable Name[] memoNames = new Name[MEMO_SIZE];
   private final int[] memoObjects = new int[MEMO_SIZE];
   private final int[] memoFields = new int[MEMO_SIZE];
@@ -39,8 +44,14 @@ public final class Template {
       fixed[2 * hole + 2] = scalars[2 * holes[hole] + 1];
     }
     fixed[fixed.length - 1] = model.rawLength();
+    this.words = new long[2 * fixed.length];
     boolean plain = true;
     for (int i = 0; i < fixed.length; i += 2) {
+      for (int at = 0; at < Math.min(fixed[i + 1] - fixed[i], SHORT); at++) {
+        int word = 2 * i + 2 * (at / Long.BYTES);
+        words[word] |= (model.bytes()[fixed[i] + at] & 0xffL) << (at % Long.BYTES * Byte.SIZE);
+        words[word + 1] |= 0xffL << (at % Long.BYTES * Byte.SIZE);
+      }
       plain &= Words.isAscii(model.bytes(), fixed[i], fixed[i + 1]);
     }
     this.ascii = plain;
@@ -88,6 +99,25 @@ public final class Template {
     }
     int next = Arrays.binarySearch(holes, node);
     return next < 0 && (~next == holes.length || holes[~next] >= model.subtreeEnd(node));
+  }
+
+  /**
+   * Where the fixed text before a hole ends, if the source has it here and goes on. Otherwise -1.
+   */
+  int skipFixed(int hole, byte[] source, int at, int limit) {
+    int start = fixed[2 * hole];
+    int length = fixed[2 * hole + 1] - start;
+    if (length >= limit - at) {
+      return -1;
+    }
+    boolean same =
+        (length <= SHORT && at <= source.length - SHORT)
+            ? (((Words.at(source, at) ^ words[4 * hole]) & words[4 * hole + 1])
+                    | ((Words.at(source, at + Long.BYTES) ^ words[4 * hole + 2])
+                        & words[4 * hole + 3]))
+                == 0
+            : Arrays.equals(source, at, at + length, model.bytes(), start, start + length);
+    return same ? at + length : -1;
   }
 
   int field(int object, Name name) {

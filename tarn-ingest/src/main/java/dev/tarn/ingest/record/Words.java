@@ -14,6 +14,10 @@ public final class Words {
 
   private Words() {}
 
+  static long at(byte[] bytes, int at) {
+    return (long) LONGS.get(bytes, at);
+  }
+
   public static boolean isAscii(byte[] bytes, int from, int to) {
     long seen = 0;
     int at = from;

@@ -122,7 +122,7 @@ class CellWriterTest {
           PLAIN | "2026-02-30" | DATE | !not a date
           PLAIN | "2026-02-03T00:00:00Z" | DATE | 2026-02-03
           PLAIN | "2026-02-03 10:00" | DATE | !not a whole day
-          PLAIN | 45000 | DATE | !not a whole day
+          PLAIN | 45000 | DATE | !serial number
           PLAIN | 20260203 | DATE | 2026-02-03
           PLAIN | "03/04/2026" | DATE | !ambiguous
           PLAIN | "12:05 AM" | TIME | 00:05:00

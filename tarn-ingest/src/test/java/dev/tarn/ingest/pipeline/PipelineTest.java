@@ -28,6 +28,15 @@ class PipelineTest {
   }
 
   @Test
+  void whatCopyingFromAPageAddsIsIgnored() throws IOException {
+    String export =
+        "// nightly\n{\"stages\": [{\"stageName\": \"a_KuduDTarget\", \"configuration\": [{\"name\": \"tableName\", \"value\": \"t\"},]}]}";
+    for (String text : List.of("```yaml\ntable:\u00a0t\n```\n", "```json\n" + export + "\n```")) {
+      assertThat(IngestOptions.from(read(text).options()).table()).contains("t");
+    }
+  }
+
+  @Test
   void yamlHasTheCommandLinesOptions() throws IOException {
     Pipeline pipeline =
         read(
