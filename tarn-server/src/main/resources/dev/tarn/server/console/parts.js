@@ -65,7 +65,7 @@ export const figures = (...entries) =>
     entries.map(([label, value, remark]) =>
       html('div', null,
         html('dt', null, label),
-        html('dd', null, value, remark && html('small', null, ` ${remark}`)))));
+        html('dd', null, value, remark && [' ', html('small', null, remark)]))));
 
 /** Each column has a `title`, a `cell` function of the row, and `number` to align it right. */
 export function table(label, columns, rows, style = '') {

@@ -28,7 +28,8 @@ function history(samples, title, figure, colour, formats) {
 function pipelineCard(pipeline) {
   const { name, samples, problem, error_records: errors } = pipeline;
   const recent = samples.slice(-AVERAGED_SECONDS);
-  const route = pipeline.sources.join(', ') + (pipeline.table ? ` → ${pipeline.table}` : '');
+  const sources = pipeline.sources.map((source) => (source === '-' ? 'a stream' : source));
+  const route = sources.join(', ') + (pipeline.table ? ` → ${pipeline.table}` : '');
   return card({ 'data-key': name },
     [[name, problem ? chip('bad', 'Failing') : chip('good', 'Running')], html('code', { class: 'muted' }, route)],
     html('div', null, problem && padded(note('bad', `${problem}\nTarn keeps trying, and goes on from where it stopped.`))),

@@ -74,7 +74,7 @@ export function sqlPage() {
     const slow = setTimeout(() => (stopButton.hidden = false), 300);
     const got = await script(text, { id, max_rows: MOST_ROWS }).catch((error) => ({ error }));
     clearTimeout(slow);
-    if (running !== id) return;
+    if (running !== id || !output.isConnected) return;
     running = null;
     stopButton.hidden = true;
     answer = got;

@@ -46,7 +46,7 @@ function list(tables) {
     { title: 'Rows', number: true, cell: (row) => count(row.row_count) },
     { title: 'Size', number: true, cell: (row) => bytes(row.bytes) },
     { title: 'Files', number: true, cell: (row) => count(row.files) },
-    { title: 'Deleted share', cell: (row) => !row.problem && meter(row.stored_rows, row.deleted_rows) },
+    { title: 'Deleted', number: true, cell: (row) => !row.problem && meter(row.stored_rows, row.deleted_rows) },
   ], tables));
 }
 
@@ -69,8 +69,8 @@ function partitions(parts) {
     table('Partitions', [
       { title: 'Partition', cell: ({ name }) => html('code', { class: 'unbroken' }, name || 'none') },
       { title: 'Rows', number: true, cell: ({ rows, deleted }) => count(Math.max(0, rows - deleted)) },
-      { title: 'Deleted share', cell: ({ rows, deleted }) => meter(rows, deleted, largest) },
-    ], groups.slice(-MOST_PARTITIONS), 'short'));
+      { title: 'Deleted', number: true, cell: ({ rows, deleted }) => meter(rows, deleted, largest) },
+    ], groups.slice(-MOST_PARTITIONS).reverse(), 'short'));
 }
 
 function layout({ parts, row_count: rows, storage }) {
