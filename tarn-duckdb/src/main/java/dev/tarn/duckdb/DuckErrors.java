@@ -17,6 +17,10 @@ public final class DuckErrors {
           "\\n\\s*(Stack Trace:|This error signals an assertion|Possible solutions:"
               + "|This limit was set by|Database is launched in in-memory mode)");
 
+  private static final Pattern DAMAGED_PAGE =
+      Pattern.compile(
+          "^(?:[A-Za-z ]{1,24} Error: )*(?:TProtocolException|\\w* ?Decompression failure)");
+
   private DuckErrors() {}
 
   static TarnException translate(Exception failure) {
@@ -29,6 +33,13 @@ public final class DuckErrors {
     if (valueError >= 0) {
       String reason = message.substring(valueError + UNMARKED_VALUE_ERROR.length());
       return new TarnException(ErrorCode.INVALID_VALUE, cause, "%s", reason.strip());
+    }
+    if (DAMAGED_PAGE.matcher(message).find()) {
+      return new TarnException(
+          ErrorCode.DATA_DAMAGED,
+          cause,
+          "A data file is damaged (%s): run tarn check to find it, and restore it from a backup",
+          message.strip());
     }
     Matcher classed = CLASSED.matcher(message);
     if (!classed.find()) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Execution {
   private final Instant startedAt = Instant.now();
   private final long startNanos = System.nanoTime();
-  private final SourceText source;
+  private final String typed;
   private final String schema;
   private final Duration timeout;
   private final @Nullable QueryHistory history;
@@ -31,12 +31,12 @@ final class Execution {
   private boolean ended;
 
   Execution(
-      SourceText source,
+      String typed,
       SessionSettings settings,
       @Nullable QueryHistory history,
       Activity activity,
       QueryRunner runner) {
-    this.source = source;
+    this.typed = typed;
     this.schema = settings.schema();
     this.timeout = settings.statementTimeout();
     this.history = history;
@@ -44,7 +44,7 @@ final class Execution {
     this.runner = runner;
   }
 
-  Statement parse() {
+  Statement parse(SourceText source) {
     ParsedStatement parsed = StatementParser.parse(source);
     position = parsed.position();
     return parsed.statement();
@@ -84,7 +84,7 @@ final class Execution {
     activity.end(runner);
     if (history != null) {
       double millis = TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - startNanos) / 1000.0;
-      String sql = QueryHistory.keptText(source.text());
+      String sql = QueryHistory.keptText(typed);
       history.add(new QueryLog.Entry(startedAt, sql, schema, millis, rowCount, views, errorCode));
     }
   }

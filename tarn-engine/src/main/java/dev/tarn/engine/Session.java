@@ -12,6 +12,8 @@ import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.duckdb.Rows;
 import dev.tarn.engine.access.Client;
 import dev.tarn.engine.access.Command;
+import dev.tarn.engine.check.Finding;
+import dev.tarn.engine.check.WarehouseCheck;
 import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.dml.Inserts;
 import dev.tarn.engine.parse.SourceText;
@@ -82,7 +84,14 @@ public final class Session implements AutoCloseable {
    * they are read.
    */
   public Result execute(SourceText source) {
-    return run(source, Execution::parse);
+    return execute(source, source.text());
+  }
+
+  /**
+   * Runs a statement that was rewritten from what the user typed, which is what the history shows.
+   */
+  public Result execute(SourceText source, String typed) {
+    return run(typed, execution -> execution.parse(source));
   }
 
   /**
@@ -96,7 +105,7 @@ public final class Session implements AutoCloseable {
       String statement, ObjectName table, List<String> columns, Iterator<List<String>> rows) {
     Statement insert =
         new Statement.Insert("", table, false, columns, false, new RowSource.Streamed(rows));
-    return run(SourceText.of(statement), execution -> insert);
+    return run(statement, execution -> insert);
   }
 
   /** The columns that {@link #insert} would fill. Fails if this session could not. */
@@ -200,6 +209,11 @@ public final class Session implements AutoCloseable {
     return startWork().context().views();
   }
 
+  /** Verifies every table and view, and may rebuild the faulty views. It checks no rights. */
+  public void check(boolean repair, Consumer<Finding> findings) {
+    new WarehouseCheck(engine.store(), startWork().runner()).run(repair, findings);
+  }
+
   /** Reads something from the list of what the warehouse holds. */
   public <T> T readInventory(Function<Inventory, T> reader) {
     return inspect(lane -> reader.apply(lane.catalog().inventory()));
@@ -230,11 +244,11 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private Result run(SourceText source, Function<Execution, Statement> parser) {
+  private Result run(String typed, Function<Execution, Statement> parser) {
     Lane lane = startWork();
     Execution execution =
         new Execution(
-            source, settings, keepsHistory ? engine.history() : null, activity, lane.runner());
+            typed, settings, keepsHistory ? engine.history() : null, activity, lane.runner());
     try {
       Statement statement = prepared.resolve(parser.apply(execution), lane.runner());
       Command command = Command.of(statement);

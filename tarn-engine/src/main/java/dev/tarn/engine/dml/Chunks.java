@@ -46,6 +46,9 @@ final class Chunks implements Iterator<List<List<Cell>>> {
     if (constant.equals("NULL")) {
       return CellKind.NULL;
     }
+    if (constant.chars().allMatch(c -> c == '-' || c == '.' || (c >= '0' && c <= '9'))) {
+      return CellKind.NUMBER;
+    }
     return constant.startsWith("'") ? CellKind.STRING : CellKind.EXPRESSION;
   }
 }

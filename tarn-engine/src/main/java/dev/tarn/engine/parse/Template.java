@@ -37,12 +37,22 @@ public final class Template {
     int highest = 0;
     int next = 0;
     int rowToken = rowToken(tokens);
+    // The parameters in a PREPARE are for its EXECUTE.
+    boolean prepares =
+        tokens.stream()
+            .filter(token -> token.getChannel() == Token.DEFAULT_CHANNEL)
+            .limit(1)
+            .anyMatch(token -> Names.same(token.getText(), "prepare"));
     int start = -1;
     while (tokens.get(next).getType() != Token.EOF) {
       if (next == rowToken && pieces.isEmpty()) {
         start = piece.length();
       }
       String text = tokens.get(next++).getText();
+      if (prepares) {
+        piece.append(text);
+        continue;
+      }
       int number = text.equals("?") ? highest + 1 : 0;
       if (text.equals("$") && NUMBER.matcher(tokens.get(next).getText()).matches()) {
         number = Integer.parseInt(tokens.get(next++).getText());

@@ -117,7 +117,6 @@ final class Binder {
     }
     Optional<Binding> binding =
         name.schema().equals(SystemTables.SCHEMA)
-                || SystemTables.CATALOG_SCHEMAS.contains(name.schema())
             ? systemTables.read(name).map(contents -> systemTable(name, contents))
             : snapshot
                 .table(name)
@@ -209,12 +208,22 @@ final class Binder {
   }
 
   private Optional<TableName> find(List<String> path, String schema) {
+    TableName name = nameOf(path, schema).orElse(null);
+    if (name == null || bind(name)) {
+      return Optional.ofNullable(name);
+    }
     // As in PostgreSQL, the catalog's tables need no schema.
-    Optional<TableName> inCatalog =
-        path.size() == 1 && Names.fold(path.get(0)).startsWith("pg_")
-            ? Optional.of(new TableName(SystemTables.PG_CATALOG, path.get(0)))
-            : Optional.empty();
-    return nameOf(path, schema).filter(this::bind).or(() -> inCatalog.filter(this::bind));
+    boolean implicit = path.size() == 1 && name.name().startsWith("pg_");
+    return inCatalog(implicit ? new TableName(SystemTables.PG_CATALOG, name.name()) : name);
+  }
+
+  /** DuckDB keeps these schemas' names for itself, so their tables go under others. */
+  private Optional<TableName> inCatalog(TableName name) {
+    TableName internal = new TableName(INTERNAL_SCHEMA, name.schema() + "_" + name.name());
+    if (SystemTables.CATALOG_SCHEMAS.contains(name.schema()) && !bindings.containsKey(internal)) {
+      systemTables.read(name).ifPresent(contents -> add(systemTable(internal, contents)));
+    }
+    return Optional.of(internal).filter(bindings::containsKey);
   }
 
   private static Optional<TableName> nameOf(List<String> path, String schema) {

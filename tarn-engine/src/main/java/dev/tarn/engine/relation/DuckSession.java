@@ -6,6 +6,8 @@ import dev.tarn.duckdb.DuckDb;
 import dev.tarn.duckdb.Namespace;
 import dev.tarn.duckdb.syntax.PlanFilters;
 import dev.tarn.duckdb.syntax.SqlParser;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,10 +77,7 @@ public final class DuckSession implements AutoCloseable {
   }
 
   public void resume() {
-    Namespace namespace = runner;
-    if (namespace != null) {
-      namespace.connection().resume();
-    }
+    Stream.of(runner, planner).filter(Objects::nonNull).forEach(Namespace::startStatement);
   }
 
   private Namespace entered(Namespace namespace) {

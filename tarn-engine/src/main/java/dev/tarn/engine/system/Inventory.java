@@ -78,7 +78,8 @@ public final class Inventory {
         .store()
         .table(name)
         .filter(table -> StatementContext.kindOf(table) == ObjectKind.TABLE)
-        .map(table -> table.definition().schema().keyColumns())
+        .flatMap(table -> SystemCatalog.unlessUnreadable(table, Table::definition))
+        .map(definition -> definition.schema().keyColumns())
         .orElse(List.of())
         .stream()
         .map(Column::name)
@@ -95,13 +96,17 @@ public final class Inventory {
   }
 
   public Optional<Size> size(TableName name) {
-    return context.store().table(name).map(Inventory::size);
+    return context
+        .store()
+        .table(name)
+        .flatMap(table -> SystemCatalog.unlessUnreadable(table, Inventory::size));
   }
 
   private static Size size(Table table) {
     try (TableVersion version = table.current()) {
       return new Size(
-          version.rowCount(), version.files().stream().mapToLong(StoredFile::sizeBytes).sum());
+          version.estimatedRowCount(),
+          version.files().stream().mapToLong(StoredFile::sizeBytes).sum());
     }
   }
 }

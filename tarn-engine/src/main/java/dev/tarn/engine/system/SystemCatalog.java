@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,11 +61,18 @@ public final class SystemCatalog {
         "files",
         "table_name STRING, content STRING, path STRING, partition STRING, bucket INT,"
             + " record_count BIGINT, size_bytes BIGINT, referenced_data_file STRING",
-        () -> store.tables().stream().flatMap(SystemCatalog::files));
+        () ->
+            store.tables().stream()
+                .flatMap(
+                    table -> unlessUnreadable(table, SystemCatalog::files).orElseGet(Stream::of)));
     define(
         "snapshots",
         "table_name STRING, version BIGINT, committed_at TIMESTAMPTZ, operation STRING",
-        () -> store.tables().stream().flatMap(SystemCatalog::snapshots));
+        () ->
+            store.tables().stream()
+                .flatMap(
+                    table ->
+                        unlessUnreadable(table, SystemCatalog::snapshots).orElseGet(Stream::of)));
     define(
         "errors",
         "table_name STRING, source STRING, line BIGINT, code STRING, message STRING,"
@@ -169,7 +177,8 @@ public final class SystemCatalog {
     try {
       return describe(name);
     } catch (TarnException failure) {
-      if (failure.code() == ErrorCode.CANCELLED || context.store().table(name).isPresent()) {
+      if (failure.code() == ErrorCode.CANCELLED
+          || context.store().table(name).filter(table -> !table.isForeign()).isPresent()) {
         throw failure;
       }
       return List.of();
@@ -184,13 +193,31 @@ public final class SystemCatalog {
   }
 
   private static List<@Nullable Object> summary(Table table) {
+    return unlessUnreadable(table, SystemCatalog::counted)
+        .orElseGet(
+            () -> row(table.name().toString(), "foreign", "ICEBERG", null, null, null, null));
+  }
+
+  /** Another engine's files may be out of reach, and one such table must not hide all others. */
+  static <T> Optional<T> unlessUnreadable(Table table, Function<Table, T> reader) {
+    try {
+      return Optional.of(reader.apply(table));
+    } catch (TarnException failure) {
+      if (!table.isForeign()) {
+        throw failure;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private static List<@Nullable Object> counted(Table table) {
     try (TableVersion version = table.current()) {
       List<StoredFile> files = version.files();
       return row(
           table.name().toString(),
           kind(table),
           version.definition().storage().name(),
-          version.rowCount(),
+          table.isForeign() ? version.estimatedRowCount() : version.rowCount(),
           files.stream().mapToLong(StoredFile::sizeBytes).sum(),
           (long) files.size(),
           version.number());
@@ -198,6 +225,9 @@ public final class SystemCatalog {
   }
 
   private static String kind(Table table) {
+    if (table.isForeign()) {
+      return "foreign";
+    }
     if (StatementContext.kindOf(table) == ObjectKind.ANALYTICAL_VIEW) {
       return "analytical_view";
     }

@@ -1,0 +1,87 @@
+package dev.tarn.server.postgres.session;
+
+import dev.tarn.duckdb.ResultColumn;
+import dev.tarn.engine.parse.Template;
+import dev.tarn.server.postgres.protocol.SqlState;
+import dev.tarn.server.postgres.type.WireType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A statement that a client has sent ahead of its values. */
+final class PreparedQuery {
+  private final String sql;
+  private final Template template;
+  private final List<@Nullable WireType> declared = new ArrayList<>();
+  private @Nullable List<@Nullable WireType> types;
+  private @Nullable List<WireType> announced;
+
+  /** {@code oids} has the types of the first parameters, with 0 for one that is left open. */
+  PreparedQuery(String sql, int[] oids) {
+    this.sql = sql;
+    this.template = Template.of(sql);
+    for (int i = 0; i < Math.max(oids.length, template.parameterCount()); i++) {
+      declared.add(i < oids.length ? WireType.withOid(oids[i]).orElse(null) : null);
+    }
+  }
+
+  String sql() {
+    return sql;
+  }
+
+  int parameterCount() {
+    return declared.size();
+  }
+
+  Template template() {
+    return template;
+  }
+
+  /**
+   * Each parameter's type, or null if nothing tells. As in PostgreSQL, they are fixed once known.
+   */
+  List<@Nullable WireType> parameterTypes(Statements statements) {
+    if (types == null) {
+      List<@Nullable WireType> found = new ArrayList<>(declared);
+      if (found.contains(null)) {
+        List<@Nullable String> inferred = statements.parameterTypes(template, declared);
+        for (int i = 0; i < found.size(); i++) {
+          String type = inferred.get(i);
+          if (found.get(i) == null && type != null) {
+            found.set(i, WireType.carrying(type));
+          }
+        }
+      }
+      types = found;
+    }
+    return types;
+  }
+
+  /** A client may declare more parameters than the text uses. */
+  List<String> used(List<String> values) {
+    return values.subList(0, template.parameterCount());
+  }
+
+  /** Notes the result types that the client is told. */
+  List<WireType> announce(List<WireType> resultTypes) {
+    announced = resultTypes;
+    return resultTypes;
+  }
+
+  /** The types in which the client expects a result. Fails if they cannot carry it. */
+  List<WireType> announced(List<ResultColumn> columns, List<WireType> actual) {
+    List<WireType> expected = announced == null ? actual : announced;
+    boolean fits =
+        expected.size() == actual.size()
+            && IntStream.range(0, actual.size())
+                .allMatch(
+                    i ->
+                        expected.get(i).canCarry(actual.get(i))
+                            || columns.get(i).type().equals("\"NULL\""));
+    if (!fits) {
+      throw SqlState.RESULT_TYPE_CHANGED.failure("cached plan must not change result type");
+    }
+    return expected;
+  }
+}
