@@ -22,6 +22,8 @@ import dev.tarn.server.jobs.Pipelines;
 import dev.tarn.server.jobs.TableUpkeep;
 import dev.tarn.server.jobs.ViewRefresher;
 import dev.tarn.server.metrics.Metrics;
+import dev.tarn.server.postgres.PostgresOptions;
+import dev.tarn.server.postgres.PostgresServer;
 import dev.tarn.server.tls.Tls;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -51,6 +53,7 @@ public final class Server implements AutoCloseable {
   private final Engine engine;
   private final HttpListener http;
 
+  private final PostgresServer postgres;
   private final RelayListener relay;
   private final Sessions sessions;
   private final Logins logins;
@@ -71,6 +74,8 @@ public final class Server implements AutoCloseable {
     HttpOptions httpOptions =
         HttpOptions.from(settings, new InetSocketAddress(address, options.httpPort()), tls);
 
+    PostgresOptions pgOptions =
+        PostgresOptions.from(settings, new InetSocketAddress(address, options.pgPort()), tls);
     refuseSecondServer(warehouse);
     try {
       this.engine = Warehouses.open(warehouse, settings, notices);
@@ -88,6 +93,8 @@ public final class Server implements AutoCloseable {
       opened.push(catalog::close);
       this.http = new HttpListener(httpOptions);
       opened.push(http::close);
+      this.postgres = PostgresServer.start(engine, pgOptions);
+      opened.push(postgres::close);
 
       this.relay = listenForCommands(warehouse, store);
       opened.push(relay::close);
@@ -98,7 +105,7 @@ public final class Server implements AutoCloseable {
               new TableUpkeep(store));
       opened.push(() -> jobs.stop(PATIENCE));
 
-      Metrics metrics = new Metrics(store, jobs);
+      Metrics metrics = new Metrics(store, jobs, postgres);
 
       new Api(store, sessions, logins, jobs, metrics, httpOptions).addTo(routes);
       catalog.addTo(routes);
@@ -132,6 +139,10 @@ public final class Server implements AutoCloseable {
         address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
     String text = new InetSocketAddress(reachable, 0).getHostString();
     return text.contains(":") ? "[" + text + "]" : text;
+  }
+
+  public int pgPort() {
+    return postgres.port();
   }
 
   public URI url() {
@@ -171,6 +182,7 @@ public final class Server implements AutoCloseable {
     long deadline = System.nanoTime() + grace.toNanos();
     Supplier<Duration> left = () -> Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
     http.refuseNewRequests();
+    postgres.drain(left.get());
 
     if (!http.awaitRequests(left.get())) {
       sessions.cancelAll();

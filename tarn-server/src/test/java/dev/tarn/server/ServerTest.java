@@ -21,6 +21,10 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -41,6 +45,8 @@ class ServerTest {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       assertThatThrownBy(() -> start(0, taken.getLocalPort()))
           .hasMessageContainingAll(":" + taken.getLocalPort(), "--http-port");
+      assertThatThrownBy(() -> start(taken.getLocalPort(), 0))
+          .hasMessageContainingAll(":" + taken.getLocalPort(), "--pg-port");
     }
     try (Server first = start(0, 0)) {
       assertThat(first.engine().accounts().authenticate("tarn", first.generatedPassword().get()))
@@ -49,6 +55,20 @@ class ServerTest {
     }
     try (Server second = start(0, 0)) {
       assertThat(second.generatedPassword()).isEmpty();
+    }
+  }
+
+  @Test
+  void bothPortsShareTheAccountsAndTheTables() throws SQLException {
+    try (TestServer tarn = new TestServer(folder, Map.of())) {
+      tarn.sql("CREATE USER ann PASSWORD 'ann secret' ROLE writer");
+      String url = "jdbc:postgresql://127.0.0.1:" + tarn.server.pgPort() + "/tarn";
+      try (Connection postgres = DriverManager.getConnection(url, "ann", "ann secret");
+          Statement statement = postgres.createStatement()) {
+        statement.execute("CREATE TABLE t AS SELECT 7 AS n");
+        assertThat(tarn.sql("FROM t")).isEqualTo("[[7]]");
+        assertThat(tarn.get("/metrics").text()).contains("tarn_postgres_connections 1.0");
+      }
     }
   }
 

@@ -54,6 +54,7 @@ public final class Serving {
     BiConsumer<String, String> line =
         (label, value) -> text.append(String.format(Locale.ROOT, "  %-10s%s%n", label, value));
     line.accept("Console", server.url() + "/");
+    line.accept("Postgres", "postgres://tarn@" + server.host() + ":" + server.pgPort() + "/tarn");
     line.accept("Iceberg", server.url() + "/iceberg");
     options.pipelines().forEach(pipeline -> line.accept("Pipeline", pipeline.name()));
     server

@@ -10,6 +10,7 @@ import dev.tarn.server.http.HttpListener;
 import dev.tarn.server.jobs.Jobs;
 import dev.tarn.server.jobs.PipelineStatus;
 import dev.tarn.server.jobs.RefreshStatus;
+import dev.tarn.server.postgres.PostgresServer;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
@@ -68,10 +69,13 @@ public final class Metrics implements HttpListener.Observer {
     }
   }
 
-  public Metrics(Store store, Jobs jobs) {
+  public Metrics(Store store, Jobs jobs, PostgresServer postgres) {
     this.store = store;
     JvmMetrics.builder().register(registry);
     gauge("tarn_failing_jobs", "Background jobs whose last attempt failed", jobs::failingCount);
+    gauge("tarn_postgres_connections", "Open Postgres connections", postgres::connections);
+    counter("tarn_postgres_statements_total", "Statements run over Postgres", postgres::statements);
+    counter("tarn_postgres_failures_total", "Statements that failed", postgres::failures);
 
     Family<PipelineStatus> pipelines =
         new Family<>("pipeline", jobs.pipelines()::statuses, PipelineStatus::name);
@@ -159,6 +163,14 @@ public final class Metrics implements HttpListener.Observer {
 
   private void gauge(String name, String help, DoubleSupplier figure) {
     GaugeWithCallback.builder()
+        .name(name)
+        .help(help)
+        .callback(report -> report.call(figure.getAsDouble()))
+        .register(registry);
+  }
+
+  private void counter(String name, String help, DoubleSupplier figure) {
+    CounterWithCallback.builder()
         .name(name)
         .help(help)
         .callback(report -> report.call(figure.getAsDouble()))
