@@ -12,6 +12,11 @@ final class Checksum {
     sum += Hashes.of(order.hashCode());
   }
 
+  void remove(Order order) {
+    rows--;
+    sum -= Hashes.of(order.hashCode());
+  }
+
   void requireEqual(Checksum expected, String system) {
     if (rows != expected.rows || sum != expected.sum) {
       throw new IllegalStateException(

@@ -47,7 +47,9 @@ final class TarnSubject implements Subject {
     /** As text of 18 characters. */
     TEXT,
     /** As its last three digits, and the others. */
-    TWO_COLUMNS
+    TWO_COLUMNS,
+    /** As a BIGINT that is no key, in a log table. */
+    NONE
   }
 
   TarnSubject(Path folder, KeyShape keyShape, Map<String, String> properties) {
@@ -57,7 +59,8 @@ final class TarnSubject implements Subject {
     if (keyShape == KeyShape.TWO_COLUMNS) {
       columns.add(Column.required(0, "line", DataType.INT));
     }
-    List<String> key = columns.stream().map(Column::name).toList();
+    List<String> key =
+        keyShape == KeyShape.NONE ? List.of() : columns.stream().map(Column::name).toList();
     columns.addAll(
         List.of(
             Column.optional(0, "custid", DataType.INT),
@@ -81,6 +84,7 @@ final class TarnSubject implements Subject {
   @Override
   public Runnable prepare(OrderStream stream, int commit) {
     int[] changes = stream.changesOf(commit).toArray();
+    Operation write = keyShape == KeyShape.NONE ? Operation.INSERT : Operation.UPSERT;
     List<ChangeBatch> batches = new ArrayList<>();
     for (int from = 0; from < changes.length; from += BATCH_ROWS) {
       ChangeBatchBuilder builder = new ChangeBatchBuilder(schema);
@@ -88,7 +92,7 @@ final class TarnSubject implements Subject {
         if (stream.kind(change) == OrderStream.Kind.DELETE) {
           builder.add(Operation.DELETE_IF_PRESENT, key(stream.order(change)).toArray());
         } else {
-          builder.add(Operation.UPSERT, values(stream.order(change), stream.isPartial(change)));
+          builder.add(write, values(stream.order(change), stream.isPartial(change)));
         }
       }
       batches.add(builder.build());
@@ -137,7 +141,7 @@ final class TarnSubject implements Subject {
 
   private List<Object> key(Order order) {
     return switch (keyShape) {
-      case BIGINT -> List.of(order.id());
+      case BIGINT, NONE -> List.of(order.id());
       case TEXT -> List.of("order-" + (100_000_000_000L + order.id()));
       case TWO_COLUMNS -> List.of(order.id() / 1000, (int) (order.id() % 1000));
     };
@@ -161,7 +165,7 @@ final class TarnSubject implements Subject {
   private Order order(Iterator<Object> values) {
     long id =
         switch (keyShape) {
-          case BIGINT -> (Long) values.next();
+          case BIGINT, NONE -> (Long) values.next();
           case TEXT -> Long.parseLong(((String) values.next()).substring("order-1".length()));
           case TWO_COLUMNS -> (Long) values.next() * 1000 + (Integer) values.next();
         };
