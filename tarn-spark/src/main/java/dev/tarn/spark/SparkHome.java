@@ -3,6 +3,7 @@ package dev.tarn.spark;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -100,7 +101,8 @@ record SparkHome(Path root, Path conf) {
     Path file = conf.resolve("spark-defaults.conf");
     Properties properties = new Properties();
     if (Files.exists(file)) {
-      try (Reader text = Files.newBufferedReader(file)) {
+      try (Reader text =
+          new InputStreamReader(Files.newInputStream(file), StandardCharsets.UTF_8)) {
         properties.load(text);
       } catch (IOException e) {
         throw new UncheckedIOException(e);

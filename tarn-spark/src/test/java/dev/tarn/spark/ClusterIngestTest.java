@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,6 +35,7 @@ class ClusterIngestTest {
   private static final String ERRORS =
       "SELECT source, line, code, message, record FROM sys.errors ORDER BY ALL";
 
+  private final List<String> notices = new ArrayList<>();
   @TempDir Path folder;
   private ClusterWarehouse shared;
   private TestWarehouse local;
@@ -110,6 +112,7 @@ class ClusterIngestTest {
 
     ingestBoth(debezium());
 
+    assertThat(notices).anyMatch(notice -> notice.startsWith("Loading on this machine"));
     assertThat(shared.run("SELECT note FROM orders WHERE id = 21"))
         .containsExactly(List.of("long"));
   }
@@ -184,7 +187,7 @@ class ClusterIngestTest {
 
   @CanIgnoreReturnValue
   private Summary ingest(Store store, OptionValues options) {
-    return new Ingestion(store, options, notice -> {})
+    return new Ingestion(store, options, notices::add)
         .applyFiles(List.of(folder.resolve("in").toString()), InputStream.nullInputStream());
   }
 

@@ -71,6 +71,7 @@ class StandaloneIT {
 
       assertEnds(0, upkeep);
       assertThat(upkeep.output())
+          .doesNotContain("INFO", "WARN")
           .containsPattern("followed incrementally: .* \\(on Spark\\)")
           .containsPattern("fresh in full: .* \\(on Spark\\)");
       // A second attempt at a task, and at a stage whose blocks went with their executor.

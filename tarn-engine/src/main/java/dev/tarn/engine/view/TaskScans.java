@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Gives the scans of a refresh names, by which queries for tasks refer to them. */
 final class TaskScans {
-  // About a second's work for a core.
+  // A few seconds' work for a core.
   private static final long ROWS_PER_TASK = 16_000_000;
 
   private final SharedWriter writer;
