@@ -1,5 +1,6 @@
 package dev.tarn.cli;
 
+import dev.tarn.cli.check.CheckCommand;
 import dev.tarn.cli.command.CommandContext;
 import dev.tarn.cli.command.ExitStatus;
 import dev.tarn.cli.demo.DemoCommand;
@@ -66,6 +67,7 @@ public final class Main {
         .addSubcommand(new SqlCommand(context))
         .addSubcommand(new IngestCommand(context))
         .addSubcommand(new ServeCommand(context))
+        .addSubcommand(new CheckCommand(context))
         .addSubcommand(new CompletionCommand(context))
         .setOut(context.out())
         .setErr(context.err())

@@ -77,7 +77,9 @@ final class ViewCheck {
                 StateLayout.list(layout.columns()),
                 SIDE,
                 version.stored().rows(),
-                new StateQueries(plan).ofRows(name -> requireNonNull(then.get(name)), List.of()),
+                new StateQueries(plan)
+                    .ofRows(name -> requireNonNull(then.get(name)), List.of())
+                    .sql(),
                 StateLayout.list(layout.keyColumns()),
                 layout.states().stream()
                     .map(layout::column)
