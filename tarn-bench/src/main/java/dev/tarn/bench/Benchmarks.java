@@ -1,5 +1,6 @@
 package dev.tarn.bench;
 
+import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,12 +27,40 @@ public final class Benchmarks {
   private int rounds = 3;
 
   public static void main(String[] arguments) {
-    System.exit(new CommandLine(new Benchmarks()).execute(arguments));
+    CommandLine commands = new CommandLine(new Benchmarks());
+    System.exit(commands.setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
   }
 
-  @Command(description = "The standard stream, beside Paimon.")
-  void stream() {
-    StreamBenchmark.besidePaimon(wholeCommits(), rounds);
+  @Command(description = "The standard stream, beside Paimon, Iceberg, Kudu and Fluss.")
+  void stream(
+      @Option(
+              names = "--peers",
+              split = ",",
+              paramLabel = "PEER",
+              defaultValue = "paimon,iceberg,iceberg_tuned,kudu,fluss",
+              description = "Some of ${DEFAULT-VALUE}.")
+          Set<PeerBenchmark.Peer> peers) {
+    Measure.runInFolder(folder -> PeerBenchmark.run(folder, peers, wholeCommits(), rounds));
+  }
+
+  @Command(description = "Appends to a log table, beside Fluss.")
+  void appends() {
+    Measure.runInFolder(folder -> AppendBenchmark.run(folder, wholeCommits(), rounds));
+  }
+
+  @Command(description = "A query that no view serves, with no views and with 100.")
+  void unrouted() {
+    Measure.runInFolder(UnroutedBenchmark::run);
+  }
+
+  @Command(description = "Resident memory and the index's size, with a 2 GB heap.")
+  void memory() {
+    Measure.runInFolder(folder -> MemoryBenchmark.run(folder, wholeCommits()));
+  }
+
+  @Command(description = "A load and a batch of updates, with --rows and with ten times as many.")
+  void scale() {
+    ScaleBenchmark.run(wholeCommits(), rounds);
   }
 
   @Command(description = "The standard stream with other keys, and with partial updates.")

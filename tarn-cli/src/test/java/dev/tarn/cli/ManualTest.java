@@ -31,9 +31,11 @@ class ManualTest {
   @Test
   void everyLinkLeadsToItsPageAndHeading() throws IOException {
     List<String> broken = new ArrayList<>();
-    try (Stream<Path> files =
-        Stream.concat(Stream.of(DOCS.resolveSibling("README.md")), Files.list(DOCS))) {
-      for (Path page : files.filter(file -> file.toString().endsWith(".md")).toList()) {
+    try (Stream<Path> files = Files.list(DOCS)) {
+      for (Path page :
+          Stream.concat(Stream.of(DOCS.resolveSibling("README.md")), files)
+              .filter(file -> file.toString().endsWith(".md"))
+              .toList()) {
         for (String link : matches("]\\((?!https?:)([^) ]+)\\)", Files.readString(page))) {
           String[] parts = link.split("#", -1);
           Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
