@@ -7,15 +7,23 @@ import dev.tarn.engine.Engine;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.Session;
 import dev.tarn.kudulocal.LocalKudu;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A grouping query on a Kudu table, with and without a view in Kudu. */
 final class KuduQueryBenchmark {
   private static final String QUERY = "SELECT region, sum(amt) FROM orders GROUP BY 1 ORDER BY 1";
   private static final int CHANGES = 10_000;
+
+  // Kudu keeps new rows in memory for minutes, where it reads them far more slowly than on disk.
+  private static final List<String> FLUSH_SOON =
+      List.of("--flush_threshold_secs=1", "--flush_upper_bound_ms=1000");
+  private static final Duration SETTLING = Duration.ofSeconds(8);
 
   private final Session session;
   private final int rounds;
@@ -33,7 +41,7 @@ final class KuduQueryBenchmark {
         "Stale view, ms",
         "Refresh, ms",
         "Full refresh, ms");
-    try (LocalKudu cluster = LocalKudu.start(1)) {
+    try (LocalKudu cluster = LocalKudu.start(1, FLUSH_SOON, Map.of())) {
       Settings settings = Settings.of(Map.of("kudu.masters", cluster.masters()));
       for (boolean exclusive : List.of(false, true)) {
         Measure.runInFolder(
@@ -58,10 +66,11 @@ final class KuduQueryBenchmark {
     run(
         "CREATE ANALYTICAL VIEW totals PRIMARY KEY (region, custid) STORED AS KUDU"
             + " AS SELECT region, custid, sum(amt) FROM orders GROUP BY 1, 2");
+    LockSupport.parkNanos(SETTLING.toNanos());
     List<List<Double>> times = Stream.<List<Double>>generate(ArrayList::new).limit(5).toList();
     for (int round = 0; round < rounds; round++) {
       times.get(4).add(millis("REFRESH FULL ANALYTICAL VIEW totals"));
-      run(QUERY);
+      IntStream.range(0, 10).forEach(warming -> run(QUERY));
       times.get(1).add(millis(QUERY));
       run("UPDATE orders SET amt = amt + 1 WHERE id % " + rows / CHANGES + " = " + round);
       times.get(2).add(millis(QUERY));

@@ -41,6 +41,7 @@ final class TarnKuduSubject implements Subject {
   private final OptionValues options;
   private final ClientSettings client;
   private final Table table;
+  private final List<String> files = new ArrayList<>();
 
   TarnKuduSubject(KuduOrders orders, Path folder, boolean fromFiles) {
     this.orders = orders;
@@ -90,9 +91,16 @@ final class TarnKuduSubject implements Subject {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    files.add(file.toString());
+    if (files.size() < stream.commitsPerPhase()) {
+      return () -> {};
+    }
+    // One run takes all of a phase's files, as one command would.
+    List<String> phase = List.copyOf(files);
+    files.clear();
     return () ->
         new Ingestion(engine.store(), options, notice -> {})
-            .applyFiles(List.of(file.toString()), InputStream.nullInputStream());
+            .applyFiles(phase, InputStream.nullInputStream());
   }
 
   private Runnable batches(OrderStream stream, int commit) {

@@ -121,6 +121,21 @@ class KuduStoreTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "kudu.encryption, always, required-remote",
+    "kudu.trusted-certificates, pom.xml, X.509",
+    "kudu.principal, alice, kudu.keytab",
+    "kudu.operation-timeout, 10, 500ms"
+  })
+  void aBadSettingNamesItsRemedy(String key, String value, String remedy) {
+    try (TestWarehouse warehouse =
+        new TestWarehouse(
+            folder, embedded -> TestCluster.around(embedded, folder, Map.of(key, value)))) {
+      assertThatThrownBy(() -> warehouse.run(CREATE)).hasMessageContainingAll(key, remedy);
+    }
+  }
+
   private Store around(ClassLoader loader, Store embedded) {
     try {
       return (Store)

@@ -18,6 +18,7 @@ import dev.tarn.core.scan.Changes;
 import dev.tarn.core.scan.Filter;
 import dev.tarn.core.scan.Filter.Comparison;
 import dev.tarn.core.scan.Scan;
+import dev.tarn.core.store.ClientSettings;
 import dev.tarn.core.store.Commit;
 import dev.tarn.core.store.Maintenance;
 import dev.tarn.core.store.PlainView;
@@ -51,6 +52,7 @@ import dev.tarn.duckdb.DuckDb;
 import dev.tarn.duckdb.ScanBinder;
 import dev.tarn.lake.LakeStore;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -81,6 +83,9 @@ abstract class StoreContract {
               new Column(3, "qty", DataType.BIGINT, true, 7L),
               Column.required(4, "must", DataType.INT)),
           List.of("k"));
+
+  private static final ClientSettings SMALL_FLUSHES =
+      new ClientSettings(List.of(), false, 3, 0, Duration.ofSeconds(10), Duration.ofSeconds(30));
 
   enum Feature {
     LOG_TABLES,
@@ -196,7 +201,8 @@ abstract class StoreContract {
     Map<Long, List<List<Object>>> versions = new LinkedHashMap<>();
     for (int round = 0; round < 24; round++) {
       ContractModel model = committed.copy();
-      try (TableWriter writer = table.writer()) {
+      try (TableWriter writer =
+          (round % 2 == 0 ? ClientSettings.DEFAULT : SMALL_FLUSHES).writerOf(table)) {
         for (int batch = 0; batch < 2; batch++) {
           if (random.nextInt(12) == 0) {
             writer.truncate();

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kudu.client.KuduTable;
 import org.apache.kudu.client.PartitionSchema;
 import org.junit.jupiter.api.AfterEach;
@@ -224,6 +225,18 @@ class ViewsInKuduTest {
   }
 
   @Test
+  void aSessionThatAllowsStalenessDoesNotLookForChanges() {
+    create("", "");
+    warehouse.run("DELETE FROM t WHERE id = 19; SET staleness_period = 10");
+    assertThat(warehouse.run("EXPLAIN " + TOTALS).get(0).get(2))
+        .asString()
+        .startsWith("not checked");
+    assertThat(warehouse.value("SELECT sum(n)::INT FROM t")).isEqualTo(190);
+    assertThat(warehouse.value("SET staleness_period = 0; SELECT sum(n)::INT FROM t"))
+        .isEqualTo(171);
+  }
+
+  @Test
   void whenTheBasesHistoryIsGoneTheRefreshIsFull() {
     create("TBLPROPERTIES ('kudu.table.history_max_age_sec' = '3')", "");
     warehouse.run("UPDATE t SET n = 500 WHERE id = 1");
@@ -234,10 +247,9 @@ class ViewsInKuduTest {
   }
 
   @Test
-  void aViewOutlivesItsOwnHistoryUnlessARefreshWasLeftHalfDone() throws Exception {
+  void aViewOutlivesItsOwnHistoryUnlessARefreshWasLeftHalfDone() {
     create("", "TBLPROPERTIES ('kudu.table.history_max_age_sec' = '3')");
-    await("SELECT count(*) = 1 FROM sys.snapshots WHERE table_name = 'v'");
-    Thread.sleep(3_000);
+    await("SELECT now() > last_refresh_at + INTERVAL 4 SECONDS FROM sys.views");
     warehouse.reopen();
     assertRefreshed("FULL");
 
@@ -316,7 +328,7 @@ class ViewsInKuduTest {
   private void await(String condition) {
     for (int tries = 0; !warehouse.value(condition).equals(true); tries++) {
       assertThat(tries).as(condition).isLessThan(300);
-      java.util.concurrent.locks.LockSupport.parkNanos(200_000_000);
+      LockSupport.parkNanos(200_000_000);
     }
   }
 

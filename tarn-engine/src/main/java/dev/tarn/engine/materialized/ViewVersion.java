@@ -17,6 +17,7 @@ import dev.tarn.engine.rollup.StateLayout;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -113,6 +114,16 @@ public final class ViewVersion implements Relation {
    */
   public Optional<Backlog> backlog() {
     return progress().flatMap(progress -> Backlog.since(progress, bases()));
+  }
+
+  /** Whether a base is in a cluster and may have changed, which only reading it there can tell. */
+  public boolean needsScanToFindChanges() {
+    Map<String, Long> seen = progress().map(ViewProgress::baseVersions).orElse(Map.of());
+    return bases().stream()
+        .anyMatch(
+            base ->
+                snapshot.version(base.table()).isRemote()
+                    && !Objects.equals(seen.get(base.table().id()), base.version()));
   }
 
   @Override

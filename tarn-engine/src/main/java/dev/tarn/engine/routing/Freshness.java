@@ -33,12 +33,17 @@ record Freshness(ViewVersion view, @Nullable Backlog correction, String detail) 
       throw new NotUnderstood(
           "it has missed changes: refresh it in full, or FROM and TO their sequence values");
     }
+    boolean mayBeStale =
+        !stalenessPeriod.isZero()
+            && progress.refreshedAt().plus(stalenessPeriod).isAfter(Instant.now());
+    if (mayBeStale && view.needsScanToFindChanges()) {
+      return new Freshness(view, null, "not checked for changes, as staleness_period allows");
+    }
     Backlog backlog = view.backlog().orElse(null);
     if (backlog != null && backlog.changeCount() == 0) {
       return new Freshness(view, null, "fresh");
     }
-    if (!stalenessPeriod.isZero()
-        && progress.refreshedAt().plus(stalenessPeriod).isAfter(Instant.now())) {
+    if (mayBeStale) {
       return new Freshness(view, null, "stale and not corrected, as staleness_period allows");
     }
     if (definition.layout() == null) {

@@ -8,6 +8,7 @@ import dev.tarn.core.table.KuduProperties;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The clusters that a warehouse's settings and tables name. It connects only when asked to. */
@@ -23,8 +24,10 @@ public final class Clusters implements AutoCloseable {
 
   /** The masters of a table with these properties; none if no cluster is set. */
   public List<String> mastersOf(Map<String, String> properties) {
-    return Stream.ofNullable(
-            properties.getOrDefault(KuduProperties.MASTERS, settings.get(MASTERS).orElse(null)))
+    return Optional.ofNullable(properties.get(KuduProperties.MASTERS))
+        .or(() -> settings.get(MASTERS))
+        .or(() -> settings.get(KuduProperties.MASTERS))
+        .stream()
         .flatMap(list -> Stream.of(list.split(",")))
         .map(String::strip)
         .filter(address -> !address.isEmpty())

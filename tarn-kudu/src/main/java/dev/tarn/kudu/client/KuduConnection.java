@@ -32,10 +32,10 @@ public final class KuduConnection implements AutoCloseable {
   private final ClientSettings settings;
   private final Security security;
   private final KuduClient client;
-  private final ExecutorService scanners =
+  private final ExecutorService threads =
       Executors.newCachedThreadPool(
           task -> {
-            Thread thread = new Thread(task, "tarn-kudu-scan");
+            Thread thread = new Thread(task, "tarn-kudu");
             thread.setDaemon(true);
             return thread;
           });
@@ -68,8 +68,8 @@ public final class KuduConnection implements AutoCloseable {
     return settings;
   }
 
-  public ExecutorService scanners() {
-    return scanners;
+  public ExecutorService threads() {
+    return threads;
   }
 
   /** {@code action} completes "Cannot ...", as in {@code read orders}. */
@@ -164,7 +164,7 @@ public final class KuduConnection implements AutoCloseable {
 
   @Override
   public void close() {
-    scanners.shutdownNow();
+    threads.shutdownNow();
     try {
       client.close();
     } catch (KuduException e) {

@@ -56,7 +56,7 @@ public final class TabletScan implements AutoCloseable {
     this.waiting = new ConcurrentLinkedQueue<>(tokens(snapshot, projection, predicates, from));
     this.running = Math.min(MAX_THREADS, waiting.size());
     for (int i = running; i > 0; i--) {
-      snapshot.connection().scanners().execute(this::work);
+      snapshot.connection().threads().execute(this::work);
     }
   }
 

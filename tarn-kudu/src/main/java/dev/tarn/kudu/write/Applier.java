@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.ChangeBatchBuilder;
 import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.TableWriter.OnRejection;
 import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.kudu.read.KuduSnapshot;
@@ -20,6 +21,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,13 +73,16 @@ final class Applier {
     }
   }
 
-  /** The way through one batch. */
+  /** The way through one batch. It encodes the next flush while Kudu applies the last. */
   private final class Run {
     private final RowEncoder rows;
     private final boolean stops;
-    private final List<Mutation> pending = new ArrayList<>();
     private final List<Rejection> rejections = new ArrayList<>();
+    private List<Mutation> pending = new ArrayList<>();
     private int pendingBytes;
+    private List<Mutation> sent = List.of();
+    private @Nullable CompletableFuture<Verdicts> awaited;
+    private boolean stoppedByKudu;
 
     Run(RowEncoder rows, OnRejection onRejection) {
       this.rows = rows;
@@ -84,18 +90,23 @@ final class Applier {
     }
 
     List<Rejection> all() {
-      for (int row = 0; row < rows.batch().rowCount() && !isStopped(); row++) {
-        try {
-          if (rows.batch().operation(row) == Operation.MOVE_FROM) {
-            move(row++);
-          } else {
-            add(rows.encode(row));
+      try {
+        for (int row = 0; row < rows.batch().rowCount() && !isStopped(); row++) {
+          try {
+            if (rows.batch().operation(row) == Operation.MOVE_FROM) {
+              move(row++);
+            } else {
+              add(rows.encode(row));
+            }
+          } catch (RowEncoder.Refused refused) {
+            rejections.add(refused.rejection());
           }
-        } catch (RowEncoder.Refused refused) {
-          rejections.add(refused.rejection());
         }
+        flush();
+      } finally {
+        // Nothing may be on its way when a failure makes the writer take its rows back.
+        settle();
       }
-      flush();
       rejections.sort(Comparator.comparingInt(Rejection::row));
       return isStopped() ? rejections.subList(0, 1) : rejections;
     }
@@ -107,7 +118,7 @@ final class Applier {
     private void add(Mutation mutation) {
       if (rows.setsNothing(mutation)) {
         flush();
-        if (!isStopped() && find(rows.key(mutation.row())).isEmpty()) {
+        if (!isStopped() && find(mutation.key()).isEmpty()) {
           rejections.add(rows.missing(mutation));
         }
         return;
@@ -116,23 +127,47 @@ final class Applier {
       pendingBytes += mutation.bytes();
       if (pending.size() >= target.connection().settings().bufferRows()
           || pendingBytes >= MAX_FLUSH_BYTES) {
-        flush();
+        send();
       }
     }
 
     private void flush() {
-      if (pending.isEmpty()) {
+      send();
+      settle();
+    }
+
+    private void send() {
+      List<Mutation> next = pending;
+      pending = new ArrayList<>();
+      pendingBytes = 0;
+      settle();
+      if (!next.isEmpty() && !stoppedByKudu) {
+        safeguard.beforeFlush(rows, next);
+        sent = next;
+        awaited =
+            CompletableFuture.supplyAsync(
+                () -> sender.flush(rows, next), target.connection().threads());
+      }
+    }
+
+    private void settle() {
+      CompletableFuture<Verdicts> flush = awaited;
+      if (flush == null) {
         return;
       }
-      safeguard.beforeFlush(rows, pending);
-      Verdicts verdicts = sender.flush(rows, pending);
+      awaited = null;
+      Verdicts verdicts;
+      try {
+        verdicts = flush.join();
+      } catch (CompletionException e) {
+        throw TarnException.from(e);
+      }
       safeguard.afterFlush(verdicts.unapplied());
       rejections.addAll(verdicts.rejections());
       if (stops && !verdicts.rejections().isEmpty()) {
+        stoppedByKudu = true;
         takeBackAfter(verdicts.rejections().get(0).row(), verdicts);
       }
-      pending.clear();
-      pendingBytes = 0;
     }
 
     /**
@@ -140,12 +175,12 @@ final class Applier {
      */
     private void takeBackAfter(int rejected, Verdicts verdicts) {
       List<Mutation> applied =
-          IntStream.range(0, pending.size())
+          IntStream.range(0, sent.size())
               .filter(i -> !verdicts.unapplied().get(i))
-              .mapToObj(pending::get)
+              .mapToObj(sent::get)
               .toList();
       Set<Key> keys = new HashSet<>();
-      applied.stream().filter(m -> m.row() > rejected).forEach(m -> keys.add(rows.key(m.row())));
+      applied.stream().filter(m -> m.row() > rejected).forEach(m -> keys.add(m.key()));
       if (keys.isEmpty()) {
         return;
       }
@@ -153,7 +188,7 @@ final class Applier {
       restore(Undo.differences(keys, now.atTimestamp(verdicts.timestamp()), now));
       List<Mutation> again = new ArrayList<>();
       for (Mutation mutation : applied) {
-        if (mutation.row() < rejected && keys.contains(rows.key(mutation.row()))) {
+        if (mutation.row() < rejected && keys.contains(mutation.key())) {
           again.add(encodeAgain(mutation.row()));
         }
       }
@@ -179,7 +214,7 @@ final class Applier {
       int to = from + 1;
       boolean needsOld = rows.batch().operation(to) == Operation.UPDATE;
       Mutation removal = rows.encode(from);
-      List<@Nullable Object> old = find(rows.key(from)).orElse(null);
+      List<@Nullable Object> old = find(removal.key()).orElse(null);
       if (old == null && needsOld) {
         rejections.add(rows.missing(removal));
         return;
@@ -191,7 +226,7 @@ final class Applier {
                 ? rows.value(i, to)
                 : old == null ? ChangeBatchBuilder.ABSENT : old.get(i);
       }
-      boolean stays = old != null && target.mapping().keyOf(i -> cells[i]).equals(rows.key(from));
+      boolean stays = old != null && target.mapping().keyOf(i -> cells[i]).equals(removal.key());
       Operation operation = needsOld && !stays ? Operation.INSERT : Operation.UPSERT;
       try (ChangeBatch arrival =
           new ChangeBatchBuilder(target.mapping().schema()).add(operation, cells).build()) {

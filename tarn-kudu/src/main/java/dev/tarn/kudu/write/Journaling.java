@@ -83,7 +83,7 @@ final class Journaling implements Safeguard.Recovery {
       Operation sent = mutation.sent();
       strict.set(keys.size(), sent != Operation.UPSERT && sent != Operation.DELETE_IF_PRESENT);
       whole.set(keys.size(), sent != Operation.UPSERT && sent != Operation.UPDATE);
-      keys.add(rows.key(mutation.row()));
+      keys.add(mutation.key());
     }
     BitSet columnIds = new BitSet();
     List<Column> columns = target.mapping().schema().columns();

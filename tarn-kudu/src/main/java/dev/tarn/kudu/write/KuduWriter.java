@@ -184,6 +184,8 @@ public final class KuduWriter implements TableWriter {
       return;
     }
     closed = true;
+    // A cancelled statement must still get to take its rows back.
+    boolean interrupted = Thread.interrupted();
     try (lock) {
       try {
         // A cluster that has just timed out would only do so again. The next writer takes over.
@@ -192,6 +194,10 @@ public final class KuduWriter implements TableWriter {
         }
       } finally {
         unlink();
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
       }
     }
   }

@@ -2,6 +2,7 @@ package dev.tarn.kudu.write;
 
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.table.Column;
+import dev.tarn.kudu.value.Key;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Mutation(
     int row,
+    Key key,
     Operation sent,
     org.apache.kudu.client.Operation request,
     @Nullable Column lacking,

@@ -81,10 +81,6 @@ final class RowEncoder {
     return batch;
   }
 
-  Key key(int row) {
-    return target.mapping().keyOf(column -> value(column, row));
-  }
-
   /** A cell as a new row would have it. */
   @Nullable Object value(int column, int row) {
     Column declared = places[column].column();
@@ -136,7 +132,8 @@ final class RowEncoder {
     if (bytes > MAX_ROW_BYTES) {
       throw new Refused(beyondLimits(row, "the row has " + bytes + " bytes"));
     }
-    return new Mutation(row, sent, request, lacking, (int) bytes);
+    Key key = target.mapping().keyOf(column -> value(column, row));
+    return new Mutation(row, key, sent, request, lacking, (int) bytes);
   }
 
   /** Null if Kudu's error is no fault of the row, as for a delete that need find nothing. */
@@ -242,6 +239,12 @@ final class RowEncoder {
     if (stored == Type.INT64 || stored == Type.UNIXTIME_MICROS) {
       return (out, row) -> {
         out.addLong(index, vector.getDataBuffer().getLong((long) row * Long.BYTES));
+        return 0;
+      };
+    }
+    if (stored == Type.INT32) {
+      return (out, row) -> {
+        out.addInt(index, vector.getDataBuffer().getInt((long) row * Integer.BYTES));
         return 0;
       };
     }
