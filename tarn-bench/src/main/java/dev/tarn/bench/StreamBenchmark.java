@@ -29,15 +29,6 @@ final class StreamBenchmark {
     }
   }
 
-  static void besidePaimon(int rows, int rounds) {
-    compare(
-        rows,
-        rounds,
-        List.of(
-            new Contender("Paimon", false, PaimonSubject::new),
-            Contender.tarn("Tarn", TarnSubject.KeyShape.BIGINT, false)));
-  }
-
   static void variants(int rows, int rounds) {
     compare(
         rows,

@@ -11,6 +11,7 @@ import dev.tarn.core.store.RemoteTables;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.store.TableWriter.OnRejection;
+import dev.tarn.core.table.Storage;
 import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
 import dev.tarn.ingest.Ingestion;
@@ -105,10 +106,11 @@ final class TarnKuduSubject implements Subject {
 
   private Runnable batches(OrderStream stream, int commit) {
     int[] changes = stream.changesOf(commit).toArray();
+    int batchRows = IngestOptions.from(options).batchRows(Storage.KUDU);
     List<ChangeBatch> batches = new ArrayList<>();
-    for (int from = 0; from < changes.length; from += orders.bufferRows()) {
+    for (int from = 0; from < changes.length; from += batchRows) {
       ChangeBatchBuilder batch = new ChangeBatchBuilder(table.definition().schema());
-      for (int i = from; i < Math.min(from + orders.bufferRows(), changes.length); i++) {
+      for (int i = from; i < Math.min(from + batchRows, changes.length); i++) {
         Order order = stream.order(changes[i]);
         if (stream.kind(changes[i]) == OrderStream.Kind.DELETE) {
           batch.add(Operation.DELETE, order.id());
