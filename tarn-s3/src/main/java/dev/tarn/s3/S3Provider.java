@@ -19,7 +19,19 @@ import software.amazon.awssdk.services.s3.S3Client;
 /** Iceberg's {@code S3FileIO}, on a client that looks only where {@link S3Identity} allows. */
 public final class S3Provider implements ObjectStoreProvider {
   @Override
-  public DelegateFileIO open(Map<String, String> relative) {
+  public DelegateFileIO open(Map<String, String> settings) {
+    // Iceberg and the SDK find their parts by name, and this module has a class loader of its own.
+    Thread thread = Thread.currentThread();
+    ClassLoader callers = thread.getContextClassLoader();
+    thread.setContextClassLoader(S3Provider.class.getClassLoader());
+    try {
+      return connect(settings);
+    } finally {
+      thread.setContextClassLoader(callers);
+    }
+  }
+
+  private static DelegateFileIO connect(Map<String, String> relative) {
     Map<String, String> properties = new HashMap<>();
     relative.forEach((key, value) -> properties.put("s3." + key, value));
     Settings settings = Settings.of(properties);

@@ -161,6 +161,10 @@ class PostgresOnS3IT extends SharedCatalogContract {
       other.initialize(name, Map.of("uri", postgres.jdbcUrl(), "warehouse", location));
       org.apache.iceberg.Table table = other.loadTable(TableIdentifier.of("public", "t"));
       assertThat(table.currentSnapshot().summary()).containsEntry("total-records", "2");
+      org.apache.iceberg.Table own =
+          other.createTable(TableIdentifier.of("theirs", "t"), table.schema(), table.spec());
+      table.newScan().planFiles().forEach(task -> own.newAppend().appendFile(task.file()).commit());
+      assertThat(machine().rows("FROM theirs.t ORDER BY id")).containsExactly("1 1", "2 2");
       table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
     }
 
@@ -185,5 +189,17 @@ class PostgresOnS3IT extends SharedCatalogContract {
 
   private static DelegateFileIO openStore() {
     return new S3Provider().open(Settings.of(s3.settings()).under("s3"));
+  }
+
+  @Test
+  void theModuleDoesNotNeedTheCallersClassLoader() {
+    Thread thread = Thread.currentThread();
+    ClassLoader usual = thread.getContextClassLoader();
+    thread.setContextClassLoader(ClassLoader.getPlatformClassLoader());
+    try (FileIO store = openStore()) {
+      assertThat(store.newInputFile(location + "/none").exists()).isFalse();
+    } finally {
+      thread.setContextClassLoader(usual);
+    }
   }
 }

@@ -1,18 +1,20 @@
 package dev.tarn.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.settings.Settings;
-import dev.tarn.core.store.StoredFile;
-import dev.tarn.core.store.TableVersion;
+import dev.tarn.core.type.Values;
+import dev.tarn.duckdb.DuckConnection;
+import dev.tarn.duckdb.DuckDb;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -77,15 +79,6 @@ class RestCatalogTest extends SharedCatalogContract {
   void aViewOnAnotherEnginesTableFollowsItsDeletes() {
     String query = "SELECT v % 2 AS odd, count(*), max(v) FROM orders GROUP BY 1 ORDER BY 1";
     Machine machine = machine();
-    // Tarn's own writer makes the Parquet files, whose field ids are those of the other table.
-    Function<String, StoredFile> file =
-        rows -> {
-          String name = "file" + machine.store.tables().size();
-          machine.run(CREATE.replace(" t ", " " + name + " "), "INSERT INTO " + name + " " + rows);
-          try (TableVersion version = machine.table(name).current()) {
-            return version.files().get(0);
-          }
-        };
     org.apache.iceberg.Table orders =
         server
             .catalog()
@@ -93,22 +86,27 @@ class RestCatalogTest extends SharedCatalogContract {
                 TableIdentifier.of("public", "Orders"),
                 new Schema(
                     NestedField.required(1, "id", Types.IntegerType.get()),
-                    NestedField.optional(2, "v", Types.IntegerType.get())));
-    orders.newAppend().appendFile(data(file.apply("SELECT i, i FROM range(100) AS r(i)"))).commit();
+                    NestedField.optional(2, "v", Types.IntegerType.get()),
+                    NestedField.optional(
+                        3,
+                        "place",
+                        Types.StructType.of(
+                            NestedField.optional(4, "x", Types.IntegerType.get())))));
+    orders.newAppend().appendFile(data("SELECT i, i FROM range(100) AS r(i)")).commit();
     machine.run(
         "CREATE ANALYTICAL VIEW tops AS SELECT v % 2 AS odd, count(*) AS n, max(v) AS top FROM orders GROUP BY 1",
         "REFRESH ANALYTICAL VIEW tops");
     long loaded = orders.currentSnapshot().snapshotId();
 
-    StoredFile keys = file.apply("VALUES (98, 0), (99, 0)");
+    DataFile keys = data("VALUES (98, 0), (99, 0)");
     orders
         .newRowDelta()
-        .addRows(data(file.apply("VALUES (99, 500)")))
+        .addRows(data("VALUES (99, 500)"))
         .addDeletes(
             FileMetadata.deleteFileBuilder(orders.spec())
                 .ofEqualityDeletes(1)
-                .withPath(keys.path())
-                .withFileSizeInBytes(keys.sizeBytes())
+                .withPath(keys.location())
+                .withFileSizeInBytes(keys.fileSizeInBytes())
                 .withRecordCount(2)
                 .build())
         .commit();
@@ -121,6 +119,17 @@ class RestCatalogTest extends SharedCatalogContract {
     assertThat(machine.rows("SELECT v FROM orders AT (VERSION => 1) WHERE id = 99"))
         .containsExactly("99");
 
+    assertThat(machine.rows("SELECT count(*), max(id) FROM orders WHERE v > 90"))
+        .containsExactly("8 99");
+    for (String nested :
+        List.of(
+            "FROM orders",
+            "SELECT id FROM orders WHERE place IS NULL",
+            "SELECT count(place) FROM orders")) {
+      assertThatThrownBy(() -> machine.rows(nested))
+          .hasMessageContaining("Cannot read column place");
+    }
+
     orders.manageSnapshots().rollbackTo(loaded).commit();
     assertThat(machine.rows(query)).containsExactly("0 50 98", "1 50 99");
     machine.run("REFRESH ANALYTICAL VIEW tops");
@@ -128,12 +137,23 @@ class RestCatalogTest extends SharedCatalogContract {
     assertFails(ErrorCode.NOT_SUPPORTED, () -> machine.run("DELETE FROM orders"));
   }
 
-  private static DataFile data(StoredFile file) {
-    return DataFiles.builder(PartitionSpec.unpartitioned())
-        .withPath(file.path())
-        .withFileSizeInBytes(file.sizeBytes())
-        .withRecordCount(file.recordCount())
-        .build();
+  /** Has DuckDB write a file of the other table from pairs of an id and a value. */
+  private DataFile data(String pairs) {
+    Path file = temp.resolve(UUID.randomUUID() + ".parquet");
+    try (DuckDb duck = DuckDb.open(temp);
+        DuckConnection connection = duck.connect()) {
+      connection.execute(
+          "COPY (SELECT a::INT AS id, b::INT AS v, {x: 1} AS place FROM ("
+              + pairs
+              + ") AS p(a, b)) TO "
+              + Values.quote(file.toString())
+              + " (FIELD_IDS {id: 1, v: 2, place: {__duckdb_field_id: 3, x: 4}})");
+      return DataFiles.builder(PartitionSpec.unpartitioned())
+          .withPath(file.toString())
+          .withFileSizeInBytes(file.toFile().length())
+          .withRecordCount((Long) connection.value("SELECT count(*) FROM (" + pairs + ")"))
+          .build();
+    }
   }
 
   private static final class LocalFiles implements FileIO {

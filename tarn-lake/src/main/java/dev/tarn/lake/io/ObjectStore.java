@@ -55,7 +55,15 @@ final class ObjectStore implements AutoCloseable {
         location,
         io -> {
           try (InputStream in = io.newInputFile(location).newStream()) {
-            return in.transferTo(target);
+            byte[] buffer = new byte[1 << 16];
+            for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+              try {
+                target.write(buffer, 0, read);
+              } catch (IOException local) {
+                throw Disk.failure("cache", location, local);
+              }
+            }
+            return true;
           }
         });
   }
