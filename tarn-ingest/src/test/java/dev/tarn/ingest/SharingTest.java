@@ -109,6 +109,8 @@ class SharingTest extends WarehouseTest {
   void aFollowerStopsRatherThanRepeatWhatAnotherRunHasApplied() throws IOException {
     warehouse.create("events", "id INT");
     Path file = warehouse.write("in/a.csv", "id\n1\n");
+    // The follower then has a position that it has only read.
+    warehouse.ingest("--table events", file);
     IngestOptions options = IngestOptions.from(Warehouse.options("--table events --follow"));
     FileSource source =
         new FileSource(

@@ -98,7 +98,8 @@ final class Sinks implements AutoCloseable {
 
   /** Whether it is time to commit a source that is open-ended, or one that will end. */
   boolean isCommitDue(boolean open) {
-    return (open || ++asked % RECORDS_PER_CLOCK_READ == 0)
+    return last != null
+        && (open || ++asked % RECORDS_PER_CLOCK_READ == 0)
         && System.nanoTime() - lastCommitAt
             > (open ? FOLLOWING_COMMIT_INTERVAL : LOADING_COMMIT_INTERVAL).toNanos();
   }

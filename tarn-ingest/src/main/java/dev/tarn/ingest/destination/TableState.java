@@ -12,16 +12,16 @@ import org.jspecify.annotations.Nullable;
 final class TableState {
   private final TableName table;
   private final Map<String, String> uncommitted = new HashMap<>();
-  private final Map<String, String> written = new HashMap<>();
+  private final Map<String, String> known = new HashMap<>();
   private Map<String, String> stored = Map.of();
 
   TableState(TableName table) {
     this.table = table;
   }
 
-  /** Starts a turn. Fails if another run has moved a position that this one keeps. */
+  /** Starts a turn. Fails if another run has moved a position that this one has used. */
   void reload(Map<String, String> latest) {
-    written.forEach(
+    known.forEach(
         (key, value) -> {
           if (!value.equals(latest.getOrDefault(key, ""))) {
             throw new TarnException(
@@ -41,8 +41,10 @@ final class TableState {
   }
 
   @Nullable String get(String key) {
-    String value = uncommitted.getOrDefault(key, written.getOrDefault(key, stored.get(key)));
-    return value == null || value.isEmpty() ? null : value;
+    String value =
+        uncommitted.getOrDefault(
+            key, known.computeIfAbsent(key, unused -> stored.getOrDefault(key, "")));
+    return value.isEmpty() ? null : value;
   }
 
   /** An empty value removes the entry. */
@@ -59,7 +61,7 @@ final class TableState {
   /** The entries for the next commit. */
   Map<String, String> take() {
     Map<String, String> entries = Map.copyOf(uncommitted);
-    written.putAll(entries);
+    known.putAll(entries);
     uncommitted.clear();
     return entries;
   }

@@ -19,9 +19,13 @@ public interface LiveSources {
 
   /** A source as it may be shown: a URL without its user, password and settings. */
   static String displayName(String source) {
-    return scheme(source).isEmpty()
-        ? source
-        : source.replaceFirst("(?s)(?<=://).*@", "").replaceFirst("(?s)\\?.*", "");
+    if (scheme(source).isEmpty()) {
+      return source;
+    }
+    // An @ after a host and a path belongs to a setting. Any other ends the password.
+    String address =
+        source.replaceFirst("(?s)^(\\w+://(?:[^/?]*@)?[\\w.-]+(?::\\d+)?/[^?@]*)\\?.*", "$1");
+    return address.replaceFirst("(?s)(?<=://).*@", "").replaceFirst("(?s)\\?.*", "");
   }
 
   /** A source's scheme in lower case, if it is a URL. */

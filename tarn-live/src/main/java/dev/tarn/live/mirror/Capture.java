@@ -29,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class Capture implements AutoCloseable {
   private static final Duration QUIET = Duration.ofMillis(5);
   private static final Duration LATENCY = Duration.ofMillis(100);
+
+  /** Each poll is a commit, so a steady trickle must not make one of every transaction. */
+  private static final Duration SHORTEST_GAP = Duration.ofMillis(50);
+
   private static final int MAX_CHANGES = 100_000;
   private static final String SPOOL = ".spool";
 
@@ -47,6 +51,7 @@ final class Capture implements AutoCloseable {
   private Engine.@Nullable Event lastResumable;
   private boolean awaitsNewKey;
   private boolean replaces;
+  private long nextCutAt = System.nanoTime();
   private Set<String> toDeclare = Set.of();
 
   Capture(
@@ -100,7 +105,8 @@ final class Capture implements AutoCloseable {
       }
       boolean due =
           purpose == Purpose.STREAM
-              ? event == null || (System.nanoTime() - deadline > 0 && !engine.hasBacklog())
+              ? (event == null && System.nanoTime() - nextCutAt > 0)
+                  || (System.nanoTime() - deadline > 0 && !engine.hasBacklog())
               : !reached.isEmpty();
       if ((due || (changes >= MAX_CHANGES && !replaces)) && unplaced.isEmpty() && !awaitsNewKey) {
         if (due) {
@@ -112,6 +118,7 @@ final class Capture implements AutoCloseable {
             segments.add(spool);
           }
         }
+        nextCutAt = System.nanoTime() + (segments.isEmpty() ? 0 : SHORTEST_GAP.toNanos());
         return segments;
       }
     }

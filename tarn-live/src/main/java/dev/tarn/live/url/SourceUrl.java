@@ -3,7 +3,6 @@ package dev.tarn.live.url;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
-import java.net.URL;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -29,17 +28,15 @@ public record SourceUrl(
     String path,
     Map<String, String> settings) {
   private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+\\])(?::\\d{1,5})?";
-  private static final Pattern URL =
-      Pattern.compile(
-          "(?<scheme>\\w+)://(?:(?<user>[^:/?]*)(?::(?<password>.*))?@)?(?<hosts>"
-              + HOST
-              + "(?:,"
-              + HOST
-              + ")*)(?:/(?<path>[^?@]*))?(?:\\?(?<settings>.*))?");
+  private static final Pattern STRICT = url("[^/?]*");
+
+  /** Takes a password whose slashes and question marks were not escaped. */
+  private static final Pattern LENIENT = url(".*");
+
   private static final Pattern PORT = Pattern.compile(":(\\d+)$");
 
   public static SourceUrl parse(String text) {
-    Matcher url = URL.matcher(text);
+    Matcher url = (STRICT.matcher(text).matches() ? STRICT : LENIENT).matcher(text);
     try {
       if (!url.matches()) {
         throw new IllegalArgumentException();
@@ -111,6 +108,17 @@ public record SourceUrl(
   private static boolean isAboutTls(Throwable failure) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
         .anyMatch(SSLException.class::isInstance);
+  }
+
+  private static Pattern url(String password) {
+    return Pattern.compile(
+        "(?<scheme>\\w+)://(?:(?<user>[^:/?]*)(?::(?<password>"
+            + password
+            + "))?@)?(?<hosts>"
+            + HOST
+            + "(?:,"
+            + HOST
+            + ")*)(?:/(?<path>[^?@]*))?(?:\\?(?<settings>.*))?");
   }
 
   private static String decode(@Nullable String part) {

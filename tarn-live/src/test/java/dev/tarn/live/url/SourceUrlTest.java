@@ -3,11 +3,22 @@ package dev.tarn.live.url;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.ingest.source.LiveSources;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SourceUrlTest {
+  @Test
+  void anAtSignInASettingDoesNotNameAnotherHost() {
+    String text = "postgres://db.internal:5432/shop?password=hunter2@elsewhere";
+
+    assertThat(SourceUrl.parse(text)).hasToString("postgres://db.internal:5432/shop");
+    assertThat(LiveSources.displayName(text)).isEqualTo("postgres://db.internal:5432/shop");
+    assertThat(LiveSources.displayName("mysql://me:a/b?c@db/shop?x=1"))
+        .isEqualTo("mysql://db/shop");
+  }
+
   @Test
   void aPasswordMayHoldWhatUrlsReserveAndIsNeverShown() {
     SourceUrl url =
