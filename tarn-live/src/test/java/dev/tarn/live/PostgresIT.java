@@ -138,6 +138,29 @@ class PostgresIT extends SqlMirrorTestBase {
   }
 
   @Test
+  void valuesThatTheConnectorWouldLoseAreRightOrAreErrors() throws Exception {
+    String rows =
+        "INSERT INTO odd SELECT # + i, d::date, n::numeric, 1.5, '{{1},{2}}' FROM (VALUES (1, 'infinity', '1e-20'), (2, '-infinity', '-0.5'),"
+            + " (3, '0044-03-15 BC', NULL), (4, '1500-02-03', '100'), (5, NULL, 'NaN')) v(i, d, n)";
+    execute(
+        "CREATE TABLE odd (id int PRIMARY KEY, d date DEFAULT '2026-03-04', n numeric DEFAULT 1.5, p numeric(5,2) NOT NULL, grid int[][])",
+        rows.replace("#", "0"));
+    assertThat(tarn.expect(3, "ingest", url(), "--create"))
+        .contains("Leaving out public.odd.grid", "NaN");
+    execute(
+        rows.replace("#", "10"),
+        "INSERT INTO odd (id, p) VALUES (6, 1); DELETE FROM odd WHERE id = 6");
+    assertThat(tarn.expect(3, "ingest", url(), "--create")).contains("NaN");
+
+    assertThat(tarn.rows("SELECT id % 10, d, n::DOUBLE, p, count(*) FROM odd GROUP BY ALL"))
+        .containsExactly(
+            "1|infinity|1e-20|1.50|2",
+            "2|-infinity|-0.5|1.50|2",
+            "3|0044-03-15 (BC)|null|1.50|2",
+            "4|1500-02-03|100.0|1.50|2");
+  }
+
+  @Test
   void aNewSnapshotTakesThePlaceOfTheOldRowsInOneCommit() throws Exception {
     execute("CREATE TABLE big (id int PRIMARY KEY); INSERT INTO big VALUES (-1)");
     tarn.expect(0, "ingest", url(), "--create");

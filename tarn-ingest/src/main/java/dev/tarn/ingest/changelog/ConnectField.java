@@ -2,6 +2,7 @@ package dev.tarn.ingest.changelog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.type.DataType;
 import dev.tarn.ingest.convert.ColumnSurvey;
 import dev.tarn.ingest.convert.ConnectValues;
@@ -10,9 +11,12 @@ import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.JsonText;
 import dev.tarn.ingest.record.Name;
 import dev.tarn.ingest.record.NodeKind;
+import dev.tarn.ingest.record.RecordException;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a Kafka Connect schema says about one value: its type, and how its JSON spells it. */
@@ -21,12 +25,20 @@ final class ConnectField {
   private static final Name NAME = Name.of("name");
   private static final Name ITEMS = Name.of("items");
   private static final Name PARAMETERS = Name.of("parameters");
+  private static final Pattern NUMBER =
+      Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?(E[-+]?\\d{1,4})?");
   private static final DataType UNSIGNED_BIGINT = DataType.decimal(20, 0);
 
   /**
    * Debezium's numbers for PostgreSQL's infinite timestamps lie beyond this, and none other does.
    */
   private static final long INFINITE = 9_223_372_000_000_000_000L;
+
+  /** Debezium wraps PostgreSQL's infinite dates to numbers beyond this many days. */
+  private static final int FARTHEST_DAY = 100_000_000;
+
+  /** A mirror's own type, whose text can also be NaN. */
+  private static final String DECIMAL_TEXT = "DecimalText";
 
   private final String physical;
   private final String logical;
@@ -42,12 +54,12 @@ final class ConnectField {
     int parameters = record.field(schema, PARAMETERS);
     this.physical = text(record, schema, TYPE);
     this.logical =
-        name.startsWith("io.debezium.") || name.startsWith("org.apache.kafka.")
+        Stream.of("io.debezium.", "org.apache.kafka.", "dev.tarn.").anyMatch(name::startsWith)
             ? name.substring(name.lastIndexOf('.') + 1)
             : "";
     this.sourceType = text(record, parameters, Name.of("__debezium.source.column.type"));
     this.scale =
-        logical.equals("Decimal")
+        logical.startsWith("Decimal")
             ? Integer.parseInt(text(record, parameters, Name.of("scale")))
             : 0;
     this.items =
@@ -86,7 +98,16 @@ final class ConnectField {
 
   private void convertNumber(InputRecord record, int node) {
     switch (type.kind()) {
-      case DATE -> record.setNumber(node, NodeKind.DATE, Integer.parseInt(record.text(node)));
+      case DATE -> {
+        long days = Integer.parseInt(record.text(node));
+        if (Math.abs(days) > FARTHEST_DAY && Math.abs(days) != Integer.MAX_VALUE) {
+          throw new RecordException(
+              ErrorCode.VALUE_UNAVAILABLE,
+              "The log has lost the date in %s, which is probably infinite: load a snapshot of the row",
+              record.name(node));
+        }
+        record.setNumber(node, NodeKind.DATE, days);
+      }
       case TIME, TIMESTAMP -> {
         long count = Long.parseLong(record.text(node));
         long micros =
@@ -115,6 +136,10 @@ final class ConnectField {
   private void convertText(InputRecord record, int node) {
     if (type.kind() == DataType.Kind.DECIMAL && physical.equals("bytes")) {
       record.setText(node, NodeKind.NUMBER, ConnectValues.decimal(record, node, scale).toString());
+    } else if (logical.equals(DECIMAL_TEXT)) {
+      if (NUMBER.matcher(record.text(node)).matches()) {
+        record.setKind(node, NodeKind.NUMBER);
+      }
     } else if (type.kind() == DataType.Kind.BINARY) {
       record.setBytes(node, NodeKind.BYTES, ConnectValues.base64(record, node));
     } else if (type.kind() == DataType.Kind.TIMESTAMPTZ && record.text(node).endsWith("infinity")) {
@@ -127,7 +152,7 @@ final class ConnectField {
 
   private DataType logicalType(String precision) {
     return switch (logical) {
-      case "Decimal" ->
+      case "Decimal", DECIMAL_TEXT ->
           ColumnSurvey.decimalType(
               precision.isEmpty() ? DataType.MAX_DECIMAL_PRECISION : Integer.parseInt(precision),
               scale);

@@ -1,5 +1,6 @@
 package dev.tarn.ingest.changelog;
 
+import dev.tarn.core.error.ErrorCode;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.JsonText;
 import dev.tarn.ingest.record.Name;
@@ -51,8 +52,10 @@ final class ConnectSchema {
     for (Step step : steps) {
       try {
         step.field().convert(record, step.node());
-      } catch (NumberFormatException | RecordException e) {
+      } catch (NumberFormatException e) {
         throw misfit(record, step.node());
+      } catch (RecordException e) {
+        throw e.code() == ErrorCode.VALUE_UNAVAILABLE ? e : misfit(record, step.node());
       }
     }
   }

@@ -58,7 +58,9 @@ public final class Postgres implements Database {
       """
       SELECT n.nspname || '.' || c.relname, attname,
         format_type(atttypid, CASE WHEN atttypid = 'varchar'::regtype THEN -1 ELSE atttypmod END),
-        attgenerated <> '', atthasdef OR atthasmissing OR attidentity <> ''
+        CASE WHEN attgenerated <> '' THEN 'PostgreSQL does not log generated columns'
+          WHEN attndims > 1 THEN 'the connector reads only arrays of one dimension' END,
+        atthasdef OR atthasmissing OR attidentity <> ''
       FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
         JOIN pg_namespace n ON n.oid = c.relnamespace
       WHERE attnum > 0 AND NOT attisdropped AND c.relkind IN ('r', 'p') AND n.nspname !~ '^pg_'
@@ -72,6 +74,7 @@ public final class Postgres implements Database {
         (SELECT count(*) FROM pg_index WHERE indrelid = attrelid AND indisunique)
       FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
       WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+        AND attndims <= 1
       ORDER BY attnum
       """;
 
@@ -80,7 +83,7 @@ public final class Postgres implements Database {
   private final Map<String, String> credentials = new HashMap<>();
   private final Jdbc jdbc;
   private final Map<String, String> quotedNames = new HashMap<>();
-  private final Set<String> generatedColumns = new HashSet<>();
+  private final Set<String> leftOut = new HashSet<>();
 
   public Postgres(SourceUrl url, LiveContext context) {
     this.url = url;
@@ -159,11 +162,9 @@ public final class Postgres implements Database {
     for (List<String> row : jdbc.run(COLUMNS)) {
       Columns columns = tables.get(row.get(0));
       String column = row.get(0) + "." + row.get(1);
-      if (columns != null && row.get(3).equals("t")) {
-        generatedColumns.add(column);
-        context
-            .notices()
-            .say("Leaving out " + column + ": PostgreSQL does not log generated columns.");
+      if (columns != null && !row.get(3).isEmpty()) {
+        leftOut.add(column);
+        context.notices().say("Leaving out " + column + ": " + row.get(3) + ".");
       } else if (columns != null) {
         columns.add(row.get(1) + " " + row.get(2), row.get(4).equals("t"));
       }
@@ -201,11 +202,13 @@ public final class Postgres implements Database {
     settings.put("table.include.list", Database.patterns(selected));
     settings.put("provide.transaction.metadata", "true");
     settings.put("include.unknown.datatypes", "true");
+    settings.put("converters", "exact");
+    settings.put("exact.type", PostgresValues.class.getName());
     settings.put("interval.handling.mode", "string");
     settings.put("heartbeat.interval.ms", purpose == Purpose.STREAM ? "0" : "100");
     settings.put("status.update.interval.ms", "1000");
-    if (!generatedColumns.isEmpty()) {
-      settings.put("column.exclude.list", Database.patterns(generatedColumns));
+    if (!leftOut.isEmpty()) {
+      settings.put("column.exclude.list", Database.patterns(leftOut));
     }
     return settings;
   }
