@@ -29,6 +29,13 @@ public final class ByteCells extends SlicedCells {
     return data;
   }
 
+  /** Adds a cell that is already in this column's form. */
+  public void addBytes(byte[] source, int from, int length) {
+    reserve(1);
+    set(source, from, length);
+    size++;
+  }
+
   @Override
   public int compare(int left, int right) {
     if (type.kind() == Kind.DECIMAL && data[start(left)] != data[start(right)]) {

@@ -1,45 +1,83 @@
 package dev.tarn.lake.write;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.core.table.Column;
 import dev.tarn.lake.index.Address;
+import dev.tarn.lake.io.Workers;
+import dev.tarn.lake.parquet.RowPicker;
 import dev.tarn.lake.rows.Cells;
 import dev.tarn.lake.rows.Rows;
+import dev.tarn.lake.state.DataEntry;
 import dev.tarn.lake.state.TableState;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
+import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Rows that lie in the log or in data files, fetched together. */
 final class OldRows {
   private final Rows logged;
   private final Rows fetched;
-  private final Map<Long, Integer> fetchedAt = new HashMap<>();
+  private final AddressMap fetchedAt;
 
   /** Fetches some columns of the rows at the given addresses. */
   OldRows(TableState state, RowIndex index, List<Column> columns, LongStream addresses) {
-    this.logged = state.log().rows().as(columns);
-    this.fetched = Rows.create(columns);
     AddressSet wanted = new AddressSet();
     addresses.forEach(wanted::add);
-    List<Integer> places = List.copyOf(wanted.inFiles().keySet());
+    this.logged = state.log().rows().as(columns);
+    this.fetched = Rows.create(columns);
+    this.fetchedAt = new AddressMap(Math.toIntExact(wanted.count()));
+    Map<Integer, RoaringBitmap> left = pick(state, index, wanted.inFiles());
+    List<Integer> places = List.copyOf(left.keySet());
     state
         .head()
         .warehouse()
         .reader()
         .read(
-            index.parts(wanted.inFiles()),
+            index.parts(left),
             columns,
-            chunk -> {
-              for (int row = 0; row < chunk.rows().size(); row++) {
-                long address = Address.of(places.get(chunk.part(row)), chunk.position(row));
-                fetchedAt.put(address, fetched.size() + row);
-              }
-              fetched.addAll(chunk.rows(), chunk.rows().all());
-            });
+            chunk ->
+                add(
+                    chunk.rows(),
+                    row -> Address.of(places.get(chunk.part(row)), chunk.position(row))));
     index.noteFetched(fetched);
+  }
+
+  /** Fetches what needs no query, and returns the rest. A query gets remote files side by side. */
+  private Map<Integer, RoaringBitmap> pick(
+      TableState state, RowIndex index, Map<Integer, RoaringBitmap> wanted) {
+    List<NestedField> fields =
+        fetched.columns().stream()
+            .map(column -> state.shape().schema().findField(column.id()))
+            .toList();
+    Map<Integer, RoaringBitmap> left = new ConcurrentSkipListMap<>(wanted);
+    Workers.forEach(
+        List.copyOf(wanted.entrySet()),
+        at -> {
+          DataEntry file = index.file(at.getKey());
+          int[] positions = at.getValue().toArray();
+          Optional<Rows> picked =
+              file.origin().equals(FileOrigin.LOCAL)
+                  ? RowPicker.pick(file.path(), fetched.columns(), fields, positions)
+                  : Optional.empty();
+          if (picked.isPresent()) {
+            add(picked.get(), row -> Address.of(at.getKey(), positions[row]));
+            left.remove(at.getKey());
+          }
+        });
+    return left;
+  }
+
+  private synchronized void add(Rows rows, IntToLongFunction address) {
+    int first = fetched.size();
+    for (int row = 0; row < rows.size(); row++) {
+      fetchedAt.put(address.applyAsLong(row), first + row);
+    }
+    fetched.addAll(rows, rows.all());
   }
 
   /** Adds one cell of a fetched row to a column. */
@@ -47,7 +85,7 @@ final class OldRows {
     if (Address.place(address) == Address.LOG) {
       target.add(logged.cells().get(column), Address.position(address));
     } else {
-      target.add(fetched.cells().get(column), requireNonNull(fetchedAt.get(address)));
+      target.add(fetched.cells().get(column), fetchedAt.get(address));
     }
   }
 }
