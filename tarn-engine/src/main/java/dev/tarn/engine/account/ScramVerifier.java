@@ -58,10 +58,12 @@ public final class ScramVerifier {
    * Takes a password, or a verifier that the client made itself, as psql's {@code \password} does.
    */
   public static ScramVerifier of(String password) {
-    if (password.isEmpty()) {
+    ScramVerifier verifier =
+        parse(password).orElseGet(() -> derive(password, randomBytes(SALT_BYTES), ITERATIONS));
+    if (verifier.matches("")) {
       throw new TarnException(ErrorCode.INVALID_VALUE, "A password cannot be empty");
     }
-    return parse(password).orElseGet(() -> derive(password, randomBytes(SALT_BYTES), ITERATIONS));
+    return verifier;
   }
 
   /** One that no password matches, and that looks like any other to whoever tries. */
@@ -123,8 +125,7 @@ public final class ScramVerifier {
   }
 
   boolean matches(String password) {
-    return !password.isEmpty()
-        && MessageDigest.isEqual(derive(password, salt, iterations).storedKey, storedKey);
+    return MessageDigest.isEqual(derive(password, salt, iterations).storedKey, storedKey);
   }
 
   private static ScramVerifier derive(String password, byte[] salt, int iterations) {

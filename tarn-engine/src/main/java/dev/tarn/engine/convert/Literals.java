@@ -1,17 +1,23 @@
 package dev.tarn.engine.convert;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
 import dev.tarn.duckdb.DuckTypes;
 import dev.tarn.engine.statement.RowSource.Cell;
 import dev.tarn.engine.statement.RowSource.CellKind;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -25,7 +31,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Literals {
   private static final Pattern TYPED = Pattern.compile("([A-Za-z]+) ?'([^']*)'");
-  private static final Pattern CAST = Pattern.compile("CAST\\('([^']*)' AS ([A-Z ]+)\\)");
+  private static final Pattern CAST = Pattern.compile("(?s)CAST\\('(.*)' AS ([A-Z ]+)\\)");
+  private static final Pattern FLOATING =
+      Pattern.compile("-?(?:\\d{1,30}(?:\\.\\d{1,30})?(?:[eE][-+]?\\d{1,3})?|Infinity)|NaN");
+  private static final Pattern ZERO = Pattern.compile("-?[0.]+");
+  private static final HexFormat ESCAPED_BYTES = HexFormat.of().withPrefix("\\x");
+  private static final JsonFactory JSON = new JsonFactory();
   private static final Map<String, DataType> WHOLE_TYPES =
       Map.of("SMALLINT", DataType.SMALLINT, "INTEGER", DataType.INT, "BIGINT", DataType.BIGINT);
   private static final Pattern WHOLE = Pattern.compile("-?\\d{1,18}");
@@ -51,11 +62,12 @@ final class Literals {
             text(sql.substring(1, sql.length() - 1).replace("''", "'"), type));
       }
       if (cell.kind() == CellKind.NUMBER) {
-        return Optional.ofNullable(number(sql, type));
+        return Optional.ofNullable(
+            number(sql.endsWith(".") ? sql.substring(0, sql.length() - 1) : sql, type));
       }
       Matcher cast = CAST.matcher(sql);
-      if (cast.matches()) {
-        return Optional.ofNullable(cast(cast.group(1), cast.group(2), type));
+      if (cast.matches() && !cast.group(1).replace("''", "").contains("'")) {
+        return Optional.ofNullable(cast(cast.group(1).replace("''", "'"), cast.group(2), type));
       }
       Matcher typed = TYPED.matcher(sql);
       if (typed.matches() && Names.same(typed.group(1), type.kind().name()) && isTemporal(type)) {
@@ -93,11 +105,16 @@ final class Literals {
       case TIMESTAMP -> timestamp(TIMESTAMP.matcher(text));
       case TIMESTAMPTZ -> timestamp(INSTANT.matcher(text));
       case UUID -> CANONICAL_UUID.matcher(text).matches() ? UUID.fromString(text) : null;
-      case BINARY, JSON, LIST -> null;
+      case BINARY -> bytes(text);
+      case JSON -> isPlainJson(text) ? text : null;
+      case LIST -> null;
     };
   }
 
   private static @Nullable Object number(String text, DataType type) {
+    if (type.isFloatingPoint()) {
+      return floating(text, type);
+    }
     if (!(type.isWholeNumber() ? WHOLE : NUMBER).matcher(text).matches()) {
       return null;
     }
@@ -106,11 +123,44 @@ final class Literals {
       case SMALLINT -> within(text, Short.MIN_VALUE, Short.MAX_VALUE);
       case INT -> within(text, Integer.MIN_VALUE, Integer.MAX_VALUE);
       case BIGINT -> Long.valueOf(text);
-      case FLOAT -> Float.valueOf(text);
-      case DOUBLE -> Double.valueOf(text);
       case DECIMAL -> decimal(new BigDecimal(text), type);
       default -> null;
     };
+  }
+
+  private static @Nullable Number floating(String text, DataType type) {
+    if (!FLOATING.matcher(text).matches()) {
+      return null;
+    }
+    Number value =
+        type.equals(DataType.FLOAT) ? (Number) Float.valueOf(text) : (Number) Double.valueOf(text);
+    boolean overflows = Double.isInfinite(value.doubleValue()) && !text.endsWith("Infinity");
+    boolean vanishes = value.doubleValue() == 0 && !ZERO.matcher(text).matches();
+    return overflows || vanishes ? null : value;
+  }
+
+  private static @Nullable ByteBuffer bytes(String text) {
+    try {
+      return ByteBuffer.wrap(ESCAPED_BYTES.parseHex(text));
+    } catch (IllegalArgumentException notAllEscaped) {
+      return null;
+    }
+  }
+
+  /** Parsers differ on escaped surrogates and on numbers beyond a double. */
+  private static boolean isPlainJson(String text) {
+    try (JsonParser parser = JSON.createParser(text)) {
+      int values = 0;
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token.isNumeric() && Double.isInfinite(parser.getDoubleValue())) {
+          return false;
+        }
+        values += parser.getParsingContext().inRoot() ? 1 : 0;
+      }
+      return values == 1 && !text.contains("\\ud") && !text.contains("\\uD");
+    } catch (IOException invalid) {
+      return false;
+    }
   }
 
   private static @Nullable Integer within(String text, int lowest, int highest) {

@@ -1,6 +1,7 @@
 package dev.tarn.engine.dml;
 
 import dev.tarn.core.table.Column;
+import dev.tarn.duckdb.DuckTypes;
 import dev.tarn.engine.statement.RowSource.Cell;
 import dev.tarn.engine.statement.RowSource.CellKind;
 import java.util.ArrayList;
@@ -14,10 +15,13 @@ final class Chunks implements Iterator<List<List<Cell>>> {
 
   private final Iterator<List<String>> rows;
   private final List<Column> targets;
+  private final List<String> casts;
 
   Chunks(Iterator<List<String>> rows, List<Column> targets) {
     this.rows = rows;
     this.targets = targets;
+    this.casts =
+        targets.stream().map(column -> "' AS " + DuckTypes.name(column.type()) + ")").toList();
   }
 
   @Override
@@ -33,13 +37,21 @@ final class Chunks implements Iterator<List<List<Cell>>> {
       List<String> row = rows.next();
       Inserts.requireWidth("A row", row.size(), targets);
       List<Cell> cells = new ArrayList<>(row.size());
-      for (String constant : row) {
+      for (int i = 0; i < row.size(); i++) {
+        String constant = withoutCast(row.get(i), casts.get(i));
         cells.add(new Cell(kind(constant), constant));
         characters += constant.length();
       }
       chunk.add(cells);
     } while (chunk.size() < MOST_ROWS && characters < MOST_CHARACTERS && rows.hasNext());
     return chunk;
+  }
+
+  /** Text is converted a column at a time, which is quicker, and a failure names the column. */
+  private static String withoutCast(String constant, String ending) {
+    return constant.startsWith("CAST('") && constant.endsWith(ending)
+        ? constant.substring("CAST(".length(), constant.length() - ending.length() + 1)
+        : constant;
   }
 
   private static CellKind kind(String constant) {

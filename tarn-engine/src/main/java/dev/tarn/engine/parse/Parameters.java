@@ -19,41 +19,52 @@ final class Parameters {
         all.size() > 1 && all.get(0).getType() == SqlLexer.EXPLAIN && is(all.get(1), "EXECUTE");
     List<Token> words = all.subList(explain ? 1 : 0, all.size());
     Token first = words.get(0);
-    Token last = words.get(words.size() - 1);
     if (is(first, "PREPARE")) {
-      expect(
-          words.size() > 3 && words.get(2).getType() == SqlLexer.AS,
-          words,
-          "PREPARE name AS statement");
-      if (UserStatementReader.isAboutUsers(words.subList(3, words.size()))) {
-        // The history would keep the password among the values of EXECUTE.
-        throw StatementBuilder.unsupported(first, "Preparing a statement on users", "run it");
-      }
-      return new Statement.Prepare(name(words), tokens.sql(words.get(3), last));
+      return prepare(tokens, words);
     }
     if (is(first, "DEALLOCATE")) {
       expect(words.size() == 2, words, "DEALLOCATE name");
       return new Statement.Deallocate(name(words));
     }
     return is(first, "EXECUTE")
-        ? new Statement.Execute(name(words), values(tokens, words), explain)
+        ? new Statement.Execute(
+            name(words), values(tokens, words, "EXECUTE name (value, ...)"), explain)
         : null;
   }
 
-  private static List<String> values(Tokens tokens, List<Token> words) {
+  private static Statement prepare(Tokens tokens, List<Token> words) {
+    int as = words.stream().map(Token::getType).toList().indexOf(SqlLexer.AS);
+    expect(as >= 2 && as < words.size() - 1, words, "PREPARE name [(type, ...)] AS statement");
+    if (UserStatementReader.isAboutUsers(words.subList(as + 1, words.size()))) {
+      // The history would keep the password among the values of EXECUTE.
+      throw StatementBuilder.unsupported(words.get(0), "Preparing a statement on users", "run it");
+    }
+    String sql = tokens.sql(words.get(as + 1), words.get(words.size() - 1));
+    List<String> types =
+        values(tokens, words.subList(0, as), "PREPARE name [(type, ...)] AS statement");
+    return new Statement.Prepare(
+        name(words),
+        types.isEmpty()
+            ? sql
+            : Template.of(sql)
+                .fill(
+                    n ->
+                        n > types.size()
+                            ? "$" + n
+                            : "CAST($" + n + " AS " + types.get(n - 1) + ")"));
+  }
+
+  private static List<String> values(Tokens tokens, List<Token> words, String form) {
     List<String> values = new ArrayList<>();
     int depth = 0;
     int start = 3;
     for (int i = 2; i < words.size(); i++) {
       Token word = words.get(i);
-      expect(
-          depth > 0 || (i == 2 && word.getType() == SqlLexer.OPEN),
-          words,
-          "EXECUTE name (value, ...)");
+      expect(depth > 0 || (i == 2 && word.getType() == SqlLexer.OPEN), words, form);
       depth += Tokens.nesting(word);
       boolean ends = (depth == 0 && i > 3) || (depth == 1 && word.getType() == SqlLexer.COMMA);
       if (ends) {
-        expect(start < i, words, "EXECUTE name (value, ...)");
+        expect(start < i, words, form);
         values.add(tokens.sql(words.get(start), words.get(i - 1)));
         start = i + 1;
       }

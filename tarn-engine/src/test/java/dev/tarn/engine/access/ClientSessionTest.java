@@ -168,6 +168,7 @@ class ClientSessionTest {
         "wendy",
         "CREATE TABLE k (a INT) TBLPROPERTIES ('kudu.master_addresses' = '127.0.0.1:1')",
         ErrorCode.PERMISSION_DENIED);
+    assertRefused("boss", "ALTER USER boss PASSWORD ''", ErrorCode.INVALID_VALUE);
     assertRefused("boss", "DROP USER boss", ErrorCode.OBJECT_IN_USE);
     try (Session reader = session("rita");
         Session writer = session("wendy")) {

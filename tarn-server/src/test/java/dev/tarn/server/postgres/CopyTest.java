@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -99,6 +100,12 @@ class CopyTest {
     String sql = "COPY pairs FROM STDIN CSV";
     assertThat(assertState("22P02", () -> load(sql, good + "x,y\n")).getMessage())
         .contains("Row 20001", "column id");
+    for (String json : List.of("{", "1 2", "[1]]", "\"open")) {
+      assertThat(
+              assertState("22P02", () -> load("COPY kinds (j) FROM STDIN", json + "\n"))
+                  .getMessage())
+          .contains("column j");
+    }
     assertState("22P04", () -> load(sql, "1,2,3\n"));
     assertState("22P04", () -> load(sql, "1,\"open\n"));
     assertState("22P04", () -> load(sql, "1,a\n\\.\n2,b\n"));

@@ -172,6 +172,55 @@ class QueriesTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          round((2 / 3)::numeric, 5)                       | 0.66667
+          round(CAST(2 / 3 AS NUMERIC), 5)                 | 0.66667
+          '12345678901234567890'::numeric + (1.2345)::decimal | 12345678901234567891.2345
+          1.234567 = ANY('{1.234567}'::numeric[])          | t
+          1.239::numeric(5,2)                              | 1.24
+          CASE WHEN true THEN 1 END::oid::text             | 1
+          octet_length('\\x00ff41'::bytea)                 | 3
+          """)
+  void postgresCastsKeepTheirMeaning(String expression, String text) throws SQLException {
+    assertThat(run(connection, "SELECT " + expression)).containsExactly(text);
+  }
+
+  @Test
+  void bytesAndArraysAreReadAsTheyArePrinted() throws SQLException {
+    run(
+        connection,
+        "CREATE TABLE dumped (id INT PRIMARY KEY, b BINARY, s STRING, list INT[], j JSON)");
+    run(connection, "INSERT INTO dumped VALUES (1, '\\x00ff41', '\\x00ff41', '{1,NULL}', '{}')");
+    assertThat(run(connection, "FROM dumped")).containsExactly("1|\\x00ff41|\\x00ff41|{1,NULL}|{}");
+    run(connection, "UPDATE dumped SET b = '\\x0102', s = '{a}' WHERE b = '\\x00ff41'");
+    assertThat(run(connection, "SELECT s FROM dumped WHERE b = '\\x0102' AND s = '{a}'"))
+        .containsExactly("{a}");
+  }
+
+  @Test
+  void aWholeNumericParameterIsStillADecimal() throws SQLException {
+    try (PreparedStatement square = connection.prepareStatement("SELECT ? * ?")) {
+      square.setBigDecimal(1, new BigDecimal(100_000));
+      square.setBigDecimal(2, new BigDecimal(100_000));
+      assertThat(rows(square.executeQuery())).containsExactly("10000000000");
+    }
+    run(connection, "PREPARE square (BIGINT) AS SELECT $1 * $1");
+    assertThat(run(connection, "EXECUTE square (100000)")).containsExactly("10000000000");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"GMT-05:30, +05:30", "EST, -05", "PST, -08", "+03:00, -03", "GMT+3, -03", "0, +00"})
+  void zonesAreTakenAsDriversNameThem(String zone, String offset) throws SQLException {
+    run(connection, "SET TimeZone = '" + zone + "'");
+    assertThat(run(connection, "SELECT TIMESTAMPTZ '2026-01-01 00:00:00'"))
+        .containsExactly("2026-01-01 00:00:00" + offset);
+  }
+
   @Test
   void parametersAreRoutedAndPruned() throws SQLException {
     run(
@@ -279,6 +328,9 @@ class QueriesTest {
     assertThat(run(connection, "SHOW view_routing")).containsExactly("on");
 
     Savepoint before = connection.setSavepoint();
+    run(connection, "SET view_routing = off");
+    connection.rollback(before);
+    assertThat(run(connection, "SHOW view_routing")).containsExactly("on");
     run(connection, "INSERT INTO kept VALUES (1)");
     assertState("0A000", () -> connection.rollback(before));
     assertThat(assertState("0A000", connection::rollback).getMessage())

@@ -42,6 +42,7 @@ final class CatalogFunctions {
           Map.entry("pg_get_expr", "CAST(#1 AS VARCHAR)"),
           Map.entry("pg_encoding_to_char", "'UTF8'"),
           Map.entry("pg_client_encoding", "'UTF8'"),
+          Map.entry("pg_size_pretty", "format_bytes(#1)"),
           Map.entry("pg_backend_pid", "0"),
           Map.entry("pg_is_in_recovery", "false"),
           Map.entry("pg_relation_is_publishable", "false"),

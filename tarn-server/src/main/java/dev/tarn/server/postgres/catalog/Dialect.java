@@ -33,10 +33,14 @@ public final class Dialect {
           "::name",
           "_privilege",
           "numeric",
+          "decimal",
           "bytea");
 
   /** A constant such as the user's name must not end up in a stored definition. */
   private static final Set<String> LEFT_ALONE = Set.of("create", "alter", "drop", "show");
+
+  private static final Set<String> ON_ROWS =
+      Set.of("select", "from", "with", "insert", "upsert", "update", "delete", "explain");
 
   private final Viewer viewer;
   private final Session session;
@@ -55,7 +59,10 @@ public final class Dialect {
 
   /** The statement itself if nothing in it is PostgreSQL's alone. */
   public String translate(String sql) {
-    return translate(sql, assignment);
+    String translated = translate(sql, assignment);
+    return ON_ROWS.contains(Words.first(sql))
+        ? BareConstants.typed(translated, session)
+        : translated;
   }
 
   /** Like {@link #translate}, but no setting changes. */

@@ -27,6 +27,8 @@ final class Rewriter {
   private static final int MOST_GROWTH = 16 << 20;
   private static final Map<String, String> TYPES =
       Map.of(
+          "numeric",
+          "DECIMAL(38,10)",
           "oid",
           "BIGINT",
           "xid",
@@ -40,7 +42,7 @@ final class Rewriter {
           "oidvector",
           "BIGINT[]");
   private static final Pattern CONSTANT_NUMBER =
-      Pattern.compile("[\\s(]*+'?(-?\\d++\\.\\d++)'?[\\s)]*+");
+      Pattern.compile("[\\s(]*+('?)(-?\\d{1,38}(?:\\.\\d{0,38})?(?:[eE][-+]?\\d\\d?)?)\\1[\\s)]*+");
   private static final Set<String> AFTER_SELECT_LIST =
       Set.of("from", "where", "group", "order", "limit", "union", "except", "intersect", "having");
   private static final Set<String> NOT_A_FUNCTION =
@@ -125,19 +127,30 @@ final class Rewriter {
     int type = inner.size() - 2;
     return type >= 2 && inner.get(type - 1).is("as")
         ? cast(inner.subList(0, type - 1), inner.get(type).name(), false)
+            .or(
+                () ->
+                    renamed(inner.get(type))
+                        .map(
+                            name ->
+                                "CAST(" + Piece.join(inner.subList(0, type)) + " " + name + ")"))
         : Optional.empty();
   }
 
-  /** Empty if DuckDB casts so itself. */
+  private static Optional<String> renamed(Piece type) {
+    return Optional.ofNullable(TYPES.get(type.name()));
+  }
+
+  /** Empty if DuckDB casts so itself, perhaps to a {@link #renamed} type. */
   private Optional<String> cast(List<Piece> operand, String type, boolean toArray) {
     String sql = Piece.join(operand);
-    if (TYPES.containsKey(type)) {
-      return Optional.of("CAST(" + sql + " AS " + TYPES.get(type) + (toArray ? "[])" : ")"));
-    }
     Matcher number = CONSTANT_NUMBER.matcher(sql);
-    if (type.equals("numeric") && !toArray && number.matches()) {
+    boolean isValue = operand.size() == 1 && operand.get(0).isParenthesized();
+    if ((type.equals("numeric") || (type.equals("decimal") && isValue))
+        && !toArray
+        && number.matches()) {
       // Drivers write their values so. PostgreSQL keeps every digit, and DuckDB only three.
-      return Optional.of("(" + number.group(1) + ")");
+      return Optional.of(
+          "(" + Constants.ofText(WireType.of(PgType.NUMERIC), number.group(2)) + ")");
     }
     Optional<String> hex =
         operand.get(0).string().filter(text -> text.matches("\\\\x\\p{XDigit}*+"));
@@ -258,7 +271,9 @@ final class Rewriter {
       if (cast.isEmpty()) {
         // Kept as one piece, so that a cast after it finds its whole operand.
         out.add(new Piece(ahead(0).space(), "::", null, null));
-        position += 2;
+        Optional<String> name = hasDigits ? Optional.empty() : renamed(ahead(2));
+        name.ifPresent(type -> out.add(Piece.sql("", type)));
+        position += name.isPresent() ? 3 : 2;
         return true;
       }
       Piece whole = Piece.sql(operand.get(0).space(), cast.get());

@@ -131,8 +131,11 @@ final class ExtendedQueries {
     List<String> values = new ArrayList<>(count);
     for (int i = 0; i < count; i++) {
       int length = message.int32();
-      values.add(
-          Constants.of(types.get(i), length == -1 ? null : message.bytes(length), binary[i]));
+      WireType type =
+          types.get(i) == null && binary[i] && length != -1
+              ? query.unknownBinaryType()
+              : types.get(i);
+      values.add(Constants.of(type, length == -1 ? null : message.bytes(length), binary[i]));
     }
     List<String> used = query.used(values);
     SourceText source = SourceText.of(query.template().bind(used));
@@ -167,7 +170,7 @@ final class ExtendedQueries {
     List<ResultColumn> columns = statements.describe(query.template().bind(query.used(nulls)));
 
     ByteBuf message = replies.begin('t').writeShort(types.size());
-    types.forEach(type -> message.writeInt((type == null ? WireType.TEXT : type).oid()));
+    query.announceParameters(statements).forEach(type -> message.writeInt(type.oid()));
     replies.end();
     if (columns.isEmpty()) {
       replies.signal('n');

@@ -3,6 +3,7 @@ package dev.tarn.server.postgres.session;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.parse.Template;
 import dev.tarn.server.postgres.protocol.SqlState;
+import dev.tarn.server.postgres.type.PgType;
 import dev.tarn.server.postgres.type.WireType;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,7 @@ final class PreparedQuery {
   private final List<@Nullable WireType> declared = new ArrayList<>();
   private @Nullable List<@Nullable WireType> types;
   private @Nullable List<WireType> announced;
+  private boolean parametersAnnounced;
 
   /** {@code oids} has the types of the first parameters, with 0 for one that is left open. */
   PreparedQuery(String sql, int[] oids) {
@@ -56,6 +58,19 @@ final class PreparedQuery {
       types = found;
     }
     return types;
+  }
+
+  /** The types as the client is told them, and from then on sends them. */
+  List<WireType> announceParameters(Statements statements) {
+    parametersAnnounced = true;
+    return parameterTypes(statements).stream()
+        .map(type -> type == null ? WireType.TEXT : type)
+        .toList();
+  }
+
+  /** What a binary value is whose place does not tell: unless the client was told text, bytes. */
+  WireType unknownBinaryType() {
+    return parametersAnnounced ? WireType.TEXT : WireType.of(PgType.BYTEA);
   }
 
   /** A client may declare more parameters than the text uses. */

@@ -8,6 +8,7 @@ import dev.tarn.server.postgres.protocol.SqlState;
 import dev.tarn.server.postgres.sql.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ final class Transaction {
   /** Since the block began; outside one, in the statements that were sent together. */
   private long writes;
 
-  private record Savepoint(String name, long writes) {}
+  private record Savepoint(String name, long writes, Map<String, String> settings) {}
 
   /** How a transaction is to run. Null leaves that as it is. */
   record Modes(@Nullable Boolean readOnly) {}
@@ -62,8 +63,13 @@ final class Transaction {
       return rollBackTo(words);
     }
     words.take("and", "no", "chain");
+    boolean chains = words.take("and", "chain") && inBlock;
     words.expectEnd();
-    return end(commits && !failed);
+    boolean readOnly = variables.isReadOnly();
+    Answer answer = end(commits && !failed);
+    inBlock = chains;
+    apply(new Modes(readOnly));
+    return answer;
   }
 
   /** Reads what follows {@code BEGIN} or {@code SET TRANSACTION}. */
@@ -162,7 +168,7 @@ final class Transaction {
     if (savepoints.size() == MOST_SAVEPOINTS) {
       savepoints.remove(0);
     }
-    savepoints.add(new Savepoint(lastName(words), writes));
+    savepoints.add(new Savepoint(lastName(words), writes, variables.mark()));
     return "SAVEPOINT";
   }
 
@@ -175,6 +181,7 @@ final class Transaction {
   private Answer rollBackTo(Words words) {
     int position = find(words);
     refuseToUndo(writes - savepoints.get(position).writes);
+    variables.returnTo(savepoints.get(position).settings);
     savepoints.subList(position + 1, savepoints.size()).clear();
     failed = false;
     return Answer.done("ROLLBACK");

@@ -15,8 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +31,6 @@ final class Variables {
   private static final int LONGEST_VALUE = 10_000;
   private static final String ZONE = "timezone";
   private static final String TRUTH = "(?i)on|true|yes|1";
-  private static final Pattern HOURS = Pattern.compile("(?i)(GMT|UTC|)([-+]?)0?(\\d{1,2})(:00|)");
   private static final Map<String, String> ALIASES =
       Map.of("search_path", "schema", "time_zone", ZONE);
   private static final Map<String, String> SPELLINGS =
@@ -190,8 +187,7 @@ final class Variables {
 
   void setInBlock(String name, @Nullable String value, boolean local) {
     String key = key(name);
-    boolean kept = FREE.containsKey(key) || key.contains(".");
-    String before = kept ? changed.getOrDefault(key, FREE.getOrDefault(key, "")) : get(key);
+    String before = restorable(key);
     set(name, value);
     onRollback.putIfAbsent(key, before);
     if (local) {
@@ -199,6 +195,19 @@ final class Variables {
     } else {
       onCommit.remove(key);
     }
+  }
+
+  /** The values of what has been set in the block so far. */
+  Map<String, String> mark() {
+    return onRollback.keySet().stream().collect(Collectors.toMap(key -> key, this::restorable));
+  }
+
+  void returnTo(Map<String, String> mark) {
+    onRollback.forEach((key, before) -> set(key, mark.getOrDefault(key, before)));
+  }
+
+  private String restorable(String key) {
+    return key.contains(".") ? changed.getOrDefault(key, "") : get(key);
   }
 
   void endBlock(boolean committed) {
@@ -265,13 +274,7 @@ final class Variables {
                   ? TableName.DEFAULT_SCHEMA
                   : value);
     }
-    Matcher hours = HOURS.matcher(value);
-    if (key(name).equals(ZONE) && hours.matches()) {
-      // A bare number counts east of Greenwich. All else counts west, as the Etc zones do.
-      boolean bare = hours.group(1).isEmpty() && hours.group(4).isEmpty();
-      return "Etc/GMT" + (hours.group(2).equals("-") == bare ? "+" : "-") + hours.group(3);
-    }
-    return value;
+    return key(name).equals(ZONE) ? ZoneNames.region(value) : value;
   }
 
   private static String key(String name) {

@@ -26,6 +26,7 @@ public final class Constants {
   private static final int LONGEST_SHOWN = 80;
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d{1,3})?");
+  private static final Pattern WHOLE = Pattern.compile("-?\\d{1,38}");
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[-+]?inf(?:inity)?");
   private static final Pattern TEMPORAL =
       Pattern.compile(
@@ -46,11 +47,20 @@ public final class Constants {
     }
     return type.isArray()
         ? list(type, BinaryValues.readArray(type.scalar(), value))
-        : scalar(type.scalar(), BinaryValues.readScalar(type.scalar(), value));
+        : single(type, BinaryValues.readScalar(type.scalar(), value));
   }
 
   public static String ofText(WireType type, String text) {
-    return type.isArray() ? list(type, ArrayText.items(text)) : scalar(type.scalar(), text);
+    return type.isArray() ? list(type, ArrayText.items(text)) : single(type, text);
+  }
+
+  /**
+   * Without its point, a number that the client calls numeric would be an INTEGER, and overflow.
+   */
+  private static String single(WireType type, String text) {
+    String sql = scalar(type.scalar(), text);
+    boolean declaredDecimal = type.scalar() == PgType.NUMERIC && type.modifier() < 0;
+    return declaredDecimal && WHOLE.matcher(sql).matches() ? sql + "." : sql;
   }
 
   /** A number's digits decide its type, so its NULL has none. */
