@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * history, and the time from each commit to an answer that includes it is measured.
  */
 final class LiveDashboardBenchmark {
-  private static final int CLIENTS = 64;
+  
   private static final int PAUSE_MILLIS = 500;
   private static final int COMMIT_MILLIS = 20;
   private static final int ROWS_A_COMMIT = 20;
@@ -51,14 +51,14 @@ final class LiveDashboardBenchmark {
           .toList();
 
   private final int rows;
+private final int lookers;
   private final NavigableMap<Long, Long> commitTimes = new ConcurrentSkipListMap<>();
   private final Queue<Double> queryMillis = new ConcurrentLinkedQueue<>();
   private final Queue<Double> lagMillis = new ConcurrentLinkedQueue<>();
   private volatile long changesSent;
   private volatile long changesCommitted;
 
-  LiveDashboardBenchmark(int rows) {
-    this.rows = rows;
+  LiveDashboardBenchmark(int rows, int lookers) { this.rows = rows; this.lookers = lookers;
   }
 
   void run(Path folder, int seconds) throws Exception {
@@ -118,7 +118,7 @@ final class LiveDashboardBenchmark {
     try (Clients clients = new Clients()) {
       clients.add(1, postgres::connect, this::commit);
       clients.add(1, tarn::connect, this::probe);
-      clients.add(CLIENTS, tarn::connect, this::look);
+      clients.add(lookers, tarn::connect, this::look);
       clients.await(WARM_UP_SECONDS);
       drain(queryMillis);
       drain(lagMillis);
