@@ -104,8 +104,11 @@ public final class Benchmarks {
   }
 
   @Command(description = "64 dashboard clients on a server that mirrors PostgreSQL.")
-  void dashboards(@Option(names = "--seconds", defaultValue = "300") int seconds, @Option(names = "--clients", defaultValue = "64") int clients) {
-    Measure.runInFolder(folder -> new LiveDashboardBenchmark(wholeCommits(), clients).run(folder, seconds));
+  void dashboards(
+      @Option(names = "--seconds", defaultValue = "300") int seconds,
+      @Option(names = "--clients", defaultValue = "64") int clients) {
+    Measure.runInFolder(
+        folder -> new LiveDashboardBenchmark(wholeCommits(), clients).run(folder, seconds));
   }
 
   @Command(description = "The standard stream into Kudu, beside the bare client.")
@@ -118,9 +121,12 @@ public final class Benchmarks {
     KuduQueryBenchmark.run(wholeCommits(), rounds);
   }
 
-  @Command(description = "A file of Debezium events, beside DuckDB only parsing it.") void debezium() { DebeziumFileBenchmark.run(wholeCommits(), rounds); }
+  @Command(description = "A file of Debezium events, beside DuckDB only parsing it.")
+  void debezium() {
+    DebeziumFileBenchmark.run(wholeCommits(), rounds);
+  }
 
-private int wholeCommits() {
+  private int wholeCommits() {
     if (rows < OrderStream.COMMIT_ROWS || rows % OrderStream.COMMIT_ROWS != 0 || rounds < 1) {
       throw new IllegalArgumentException(
           "--rows must be a multiple of 100000, and --rounds at least 1");

@@ -23,11 +23,11 @@ import java.util.stream.Stream;
  * history, and the time from each commit to an answer that includes it is measured.
  */
 final class LiveDashboardBenchmark {
-  
-  private static final int PAUSE_MILLIS = 500;
+
+  private static final int PAUSE_MILLIS = 1000;
   private static final int COMMIT_MILLIS = 20;
   private static final int ROWS_A_COMMIT = 20;
-  private static final int WARM_UP_SECONDS = 30;
+  private static final int WARM_UP_SECONDS = 60;
   private static final int PERIODS = 5;
   private static final int RECENT_ROWS = 10_000;
 
@@ -51,14 +51,16 @@ final class LiveDashboardBenchmark {
           .toList();
 
   private final int rows;
-private final int lookers;
+  private final int lookers;
   private final NavigableMap<Long, Long> commitTimes = new ConcurrentSkipListMap<>();
   private final Queue<Double> queryMillis = new ConcurrentLinkedQueue<>();
   private final Queue<Double> lagMillis = new ConcurrentLinkedQueue<>();
   private volatile long changesSent;
   private volatile long changesCommitted;
 
-  LiveDashboardBenchmark(int rows, int lookers) { this.rows = rows; this.lookers = lookers;
+  LiveDashboardBenchmark(int rows, int lookers) {
+    this.rows = rows;
+    this.lookers = lookers;
   }
 
   void run(Path folder, int seconds) throws Exception {

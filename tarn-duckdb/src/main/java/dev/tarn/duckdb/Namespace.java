@@ -150,7 +150,12 @@ public final class Namespace implements AutoCloseable {
             .map(entry -> entries.getOrDefault(entry.name, entry))
             .filter(shown -> !wanted.contains(shown))
             .toList();
-    outdated.forEach(this::drop);
+    for (Entry shown : outdated) {
+      // A scan that follows a scan replaces it in one statement.
+      if (shown.kind != Kind.SCAN || wanted.stream().noneMatch(shown::isScanOfSameName)) {
+        drop(shown);
+      }
+    }
     if (!outdated.isEmpty()) {
       // A query over other entries was bound to their columns of the time.
       entries.values().stream()
@@ -159,9 +164,10 @@ public final class Namespace implements AutoCloseable {
           .forEach(this::drop);
     }
     for (Entry entry : wanted) {
-      if (!entries.containsKey(entry.name)) {
+      if (!entry.equals(entries.get(entry.name))) {
         ensureSchema(entry.name.schema());
-        connection.execute("CREATE " + entry.keyword() + " " + qualified(entry.name) + entry.body);
+        connection.execute(
+            "CREATE OR REPLACE " + entry.keyword() + " " + qualified(entry.name) + entry.body);
         entries.put(entry.name, entry);
         descriptions.clear();
       }
@@ -231,6 +237,10 @@ public final class Namespace implements AutoCloseable {
     public static Entry query(TableName name, List<String> columnNames, String sql) {
       String names = columnNames.stream().map(Names::quote).collect(joining(", ", " (", ")"));
       return new Entry(name, Kind.QUERY, (columnNames.isEmpty() ? "" : names) + " AS " + sql);
+    }
+
+    private boolean isScanOfSameName(Entry other) {
+      return other.kind == Kind.SCAN && other.name.equals(name);
     }
 
     private String keyword() {

@@ -1,9 +1,10 @@
 package dev.tarn.engine.relation;
 
-import java.util.concurrent.TimeUnit;
-import java.util.Deque;
 import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+
 /**
  * Lets about as many queries start at once as there are cores, in the order of their arrival.
  *
@@ -24,7 +25,9 @@ public final class Admission {
     this.places = places;
   }
 
-  /** Waits for a turn. Give its cohort to one snapshot, and close the turn once rows can be read. */
+  /**
+   * Waits for a turn. Give its cohort to one snapshot, and close the turn once rows can be read.
+   */
   public Turn enter() {
     Cohort cohort = arrive();
     line.lock();

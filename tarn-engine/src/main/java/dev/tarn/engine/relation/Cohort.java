@@ -1,11 +1,12 @@
 package dev.tarn.engine.relation;
 
-import java.util.ArrayList;
-import dev.tarn.core.store.TableVersion;
-import java.util.List;
-import java.util.HashMap;
 import dev.tarn.core.store.Table;
+import dev.tarn.core.store.TableVersion;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+
 /**
  * Statements that read the same version of each table. All of them began before any version was
  * opened, so each still sees every commit that came before it. Safe for many threads.
