@@ -11,6 +11,7 @@ import dev.tarn.core.store.Store;
 import dev.tarn.core.store.StoredFile;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableVersion;
+import dev.tarn.core.table.KuduProperties;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
@@ -195,15 +196,30 @@ public final class SystemCatalog {
   private static List<@Nullable Object> summary(Table table) {
     return unlessUnreadable(table, SystemCatalog::counted)
         .orElseGet(
-            () -> row(table.name().toString(), "foreign", "ICEBERG", null, null, null, null));
+            () ->
+                row(
+                    table.name().toString(),
+                    kind(table),
+                    table.isForeign() ? "ICEBERG" : "KUDU",
+                    null,
+                    null,
+                    null,
+                    null));
   }
 
-  /** Another engine's files may be out of reach, and one such table must not hide all others. */
+  /**
+   * Another system's table may be gone or out of reach, and one such table must not hide all
+   * others.
+   */
   static <T> Optional<T> unlessUnreadable(Table table, Function<Table, T> reader) {
     try {
       return Optional.of(reader.apply(table));
     } catch (TarnException failure) {
-      if (!table.isForeign()) {
+      boolean droppedInKudu =
+          failure.code() == ErrorCode.TABLE_NOT_FOUND
+              && !table.isForeign()
+              && KuduProperties.isInCluster(table.definition());
+      if (!table.isForeign() && !droppedInKudu) {
         throw failure;
       }
       return Optional.empty();

@@ -45,7 +45,9 @@ class LiteralsTest {
           "TIME",
           "TIMESTAMP",
           "TIMESTAMPTZ",
-          "UUID");
+          "UUID",
+          "BINARY",
+          "JSON");
 
   private final Random random = new Random(11);
 
@@ -100,12 +102,15 @@ class LiteralsTest {
                 random.nextInt(61),
                 random.nextInt(61))
             + (random.nextBoolean() ? "" : "." + digits(8));
-    return switch (random.nextInt(9)) {
+    return switch (random.nextInt(12)) {
       case 0 -> sign + digits(20);
       case 1 -> sign + digits(3) + "." + digits(4);
       case 2 -> sign + digits(32) + "." + digits(32);
       case 3 -> sign + "0." + digits(4);
       case 4 -> day;
+      case 9 -> sign + digits(2) + "." + digits(17) + pick("e", "e-", "E+") + digits(3);
+      case 10 -> pick("NaN", "-Infinity", "\\x00\\xfF", "\\x00ff", "\\x4");
+      case 11 -> pick("{\"a\": [1, null]} ", "[1,]", "1 2", "{", "\"\\ud800\"", "\"\\u00e9\"");
       case 5 -> clock;
       case 6, 7 ->
           day + pick(" ", "T") + clock + pick("", "", "Z", "+00", "-07", "+05:30", "-00:30", "+19");
