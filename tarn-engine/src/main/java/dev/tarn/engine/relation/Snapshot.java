@@ -24,16 +24,23 @@ public final class Snapshot implements AutoCloseable {
   private final BiFunction<Scan, List<Column>, String> selects;
   private final Map<TableName, Optional<Table>> tables;
   private final Map<String, TableVersion> current;
-  private final List<TableVersion> opened;
+  private final List<Runnable> releases;
+  private final Cohort cohort;
   private @Nullable List<PlainView> plainViews;
 
   public Snapshot(Store store, DuckConnection connection) {
+    this(store, connection, new Cohort().join());
+  }
+
+  /** Takes over one member's place in the cohort. */
+  public Snapshot(Store store, DuckConnection connection, Cohort cohort) {
     this.store = store;
     this.scans = connection.scans();
     this.selects = scans::select;
     this.tables = new HashMap<>();
     this.current = new HashMap<>();
-    this.opened = new ArrayList<>();
+    this.releases = new ArrayList<>(List.of(cohort::leave));
+    this.cohort = cohort;
   }
 
   private Snapshot(Snapshot same, BiFunction<Scan, List<Column>, String> selects) {
@@ -42,7 +49,8 @@ public final class Snapshot implements AutoCloseable {
     this.selects = selects;
     this.tables = same.tables;
     this.current = same.current;
-    this.opened = same.opened;
+    this.releases = same.releases;
+    this.cohort = same.cohort;
   }
 
   /** The same versions, for SQL that will run elsewhere. Closing either snapshot closes both. */
@@ -71,7 +79,7 @@ public final class Snapshot implements AutoCloseable {
   }
 
   public TableVersion version(Table table) {
-    return current.computeIfAbsent(table.id(), id -> keep(table.current()));
+    return current.computeIfAbsent(table.id(), id -> cohort.version(table));
   }
 
   public Optional<TableVersion> version(Table table, long number) {
@@ -85,14 +93,14 @@ public final class Snapshot implements AutoCloseable {
   }
 
   private TableVersion keep(TableVersion version) {
-    opened.add(version);
+    releases.add(version::close);
     return version;
   }
 
   @Override
   public void close() {
     scans.close();
-    opened.forEach(TableVersion::close);
-    opened.clear();
+    releases.forEach(Runnable::run);
+    releases.clear();
   }
 }
