@@ -7,18 +7,21 @@ import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.store.TableWriter.OnRejection;
 import dev.tarn.core.store.TableWriter.Rejection;
+import dev.tarn.core.table.TableName;
 import dev.tarn.core.task.Cluster;
 import dev.tarn.core.task.Task;
 import dev.tarn.ingest.bulk.BulkLoad;
 import dev.tarn.ingest.bulk.Decoding;
 import dev.tarn.ingest.bulk.Failure;
 import dev.tarn.ingest.bulk.Outcome;
+import dev.tarn.ingest.bulk.Split;
 import dev.tarn.ingest.destination.Destination;
 import dev.tarn.ingest.destination.Meter;
 import dev.tarn.ingest.destination.Targets;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.option.OptionValues;
 import dev.tarn.ingest.record.Notices;
+import dev.tarn.ingest.source.FilePart;
 import dev.tarn.ingest.source.FileSource;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,7 +29,9 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -129,6 +134,24 @@ class BulkLoadTest extends WarehouseTest {
     assertThat(warehouse.query("events", "SELECT count(*), count(DISTINCT id) FROM t"))
         .containsExactly(ROWS + "|" + ROWS);
     assertThat(warehouse.errorCodes()).containsExactly((2 * (ROWS - 5) + 2) + " NULL_NOT_ALLOWED");
+  }
+
+  @Test
+  void aBrokenRecordAtTheEndOfASplitBelongsToTheNext() {
+    warehouse.create("events", "id INT");
+    Path file = warehouse.write("a.jsonl", "{\"id\":1}\n{oops}\n{\"id\":2}\n");
+    Decoding decoding =
+        new Decoding(TableName.of("events"), Map.of(), Warehouse.options("").asMap());
+    List<Failure> failures = new ArrayList<>();
+    Split first =
+        new Split(new FilePart("a.jsonl", file.toString(), file.toFile().length(), null, 9));
+
+    try (TableWriter writer = warehouse.table("events").writer()) {
+      Outcome outcome = inTurn(writer).run(List.of(first), decoding, failures::addAll);
+
+      assertThat(outcome.reports().get(0).position()).startsWith("1 9 2 ");
+    }
+    assertThat(failures).isEmpty();
   }
 
   @Test

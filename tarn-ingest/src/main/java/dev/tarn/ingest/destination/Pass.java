@@ -65,13 +65,19 @@ final class Pass implements Closeable {
         };
     while (true) {
       part = ErrorPosition.WHOLE_RECORD;
+      boolean asked = false;
       try {
-        if (!reader.next(record) || !proceed.getAsBoolean()) {
+        boolean more = reader.next(record);
+        asked = true;
+        if (!more || !proceed.getAsBoolean()) {
           return;
         }
         followFormat();
         log.decode(sink);
       } catch (RecordException e) {
+        if (!asked && !proceed.getAsBoolean()) {
+          return;
+        }
         followFormat();
         part = ErrorPosition.WHOLE_RECORD;
         handler.malformed(e);
