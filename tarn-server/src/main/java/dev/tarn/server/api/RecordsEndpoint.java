@@ -83,6 +83,11 @@ final class RecordsEndpoint {
               : ingestion.applyPosted(source, key.watch(body), key);
     }
     applied.accept(summary.changes());
+    // A CSV file without its line breaks is one long header.
+    if (exchange.contentType().equals("application/x-www-form-urlencoded")
+        && summary.changes() + summary.errors() + summary.discarded() + summary.resumed() == 0) {
+      notices.add("The body gave no records. curl -d drops line breaks: use --data-binary.");
+    }
     exchange.sendJson(IngestReport.of(summary, notices));
   }
 

@@ -28,6 +28,8 @@ record SqlRequest(
     boolean csv,
     @Nullable String id) {
 
+  private static final int MOST_DECIMAL_DIGITS = 38;
+
   static SqlRequest read(Exchange exchange, SizeLimit limit) throws IOException {
     Parameters query = exchange.parameters(List.of("format", "max_rows", "id"));
     String format = query.text("format").orElse(exchange.accepts("text/csv") ? "csv" : "json");
@@ -69,6 +71,10 @@ record SqlRequest(
     }
     if (value.isTextual() || value.isObject()) {
       return Values.quote(value.isTextual() ? value.asText() : value.toString());
+    }
+    // With an exponent, which Java gives to 0.0000001, DuckDB would take it for a double.
+    if (value.isBigDecimal() && Math.abs(value.decimalValue().scale()) <= MOST_DECIMAL_DIGITS) {
+      return value.decimalValue().toPlainString();
     }
     return value.asText();
   }

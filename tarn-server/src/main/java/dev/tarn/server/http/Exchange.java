@@ -51,6 +51,10 @@ public final class Exchange {
     return requireNonNull(account, "an open route");
   }
 
+  String clientAddress() {
+    return Request.getRemoteAddr(request);
+  }
+
   /** Whether the server is stopping, and waits for this request to end. */
   public boolean isDraining() {
     return draining.getAsBoolean();

@@ -26,6 +26,7 @@ public final class Logins {
 
   private final Accounts accounts;
   private final Clock clock;
+  private final Guesses guesses;
   private final SecureRandom random = new SecureRandom();
   private final Map<String, Login> byToken = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -34,6 +35,7 @@ public final class Logins {
   public Logins(Accounts accounts, Clock clock) {
     this.accounts = accounts;
     this.clock = clock;
+    this.guesses = new Guesses(clock);
   }
 
   /** The account that a request's {@code Authorization} header proves. */
@@ -52,13 +54,17 @@ public final class Logins {
       throw failed("The Authorization header is not Base64 after the word Basic");
     }
     String[] parts = pair.split(":", 2);
-    return byPassword(parts[0], parts.length > 1 ? parts[1] : "");
+    return byPassword(exchange, parts[0], parts.length > 1 ? parts[1] : "");
   }
 
-  public Account byPassword(String user, String password) {
-    return accounts
-        .authenticate(user, password)
-        .orElseThrow(() -> failed("The user or the password is wrong"));
+  public Account byPassword(Exchange exchange, String user, String password) {
+    guesses.requireTurn(exchange.clientAddress(), user);
+    Account account = accounts.authenticate(user, password).orElse(null);
+    if (account == null) {
+      guesses.noteWrong(exchange.clientAddress(), user, password);
+      throw failed("The user or the password is wrong");
+    }
+    return account;
   }
 
   public Account byToken(String token) {

@@ -44,7 +44,8 @@ record TokenEndpoint(Logins logins) implements Routes.Endpoint {
     return switch (form.getOrDefault("grant_type", "")) {
       case "client_credentials" ->
           form.containsKey("client_secret")
-              ? logins.byPassword(form.getOrDefault("client_id", ""), form.get("client_secret"))
+              ? logins.byPassword(
+                  exchange, form.getOrDefault("client_id", ""), form.get("client_secret"))
               : logins.of(exchange);
       case EXCHANGE -> logins.of(exchange);
       default -> throw Refusal.badRequest("Use the grant_type client_credentials");

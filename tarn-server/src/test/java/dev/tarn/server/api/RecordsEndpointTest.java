@@ -69,6 +69,15 @@ class RecordsEndpointTest {
   }
 
   @Test
+  void aFileThatLostItsLineBreaksGetsAHint() {
+    tarn.sql("CREATE TABLE joined (a INT, b STRING)");
+    String path = "/api/records?table=joined";
+    String form = "application/x-www-form-urlencoded";
+    assertThat(tarn.post(path, "a,b1,x2,y", "Content-Type", form).text()).contains("--data-binary");
+    assertThat(tarn.post(path, "a,b\n1,x", "Content-Type", form).ok().get("notices")).isEmpty();
+  }
+
+  @Test
   void aKeyAppliesItsPostOnce() {
     tarn.sql("CREATE TABLE once (n INT); CREATE USER bo PASSWORD 'bo secret' ROLE writer");
     String path = "/api/records?table=once";

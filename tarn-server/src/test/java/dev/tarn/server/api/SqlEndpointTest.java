@@ -54,6 +54,14 @@ class SqlEndpointTest {
   }
 
   @Test
+  void aSmallNumberKeepsEveryDigit() {
+    String body =
+        "{\"sql\": \"SELECT $1::STRING\", \"parameters\": [0.000000123456789012345678901]}";
+    assertThat(tarn.post("/api/sql", body).ok().at("/results/0/rows/0/0").asText())
+        .isEqualTo("0.000000123456789012345678901");
+  }
+
+  @Test
   void parametersAreValuesAndNeverSql() {
     JsonNode answer =
         tarn.post(

@@ -81,6 +81,22 @@ class GuardsTest {
   }
 
   @Test
+  void wrongPasswordsAreSlowedDownWhileTokensAndOtherUsersWork() {
+    tarn.sql("CREATE USER di PASSWORD 'di secret'");
+    String token = token(basic("di", "di secret"));
+    int status = 401;
+    for (int i = 0; status == 401 && i < 10 * Guesses.FREE; i++) {
+      String form = "grant_type=client_credentials&client_id=di&client_secret=wrong" + i;
+      status = tarn.post("/iceberg/v1/oauth/tokens", form).status();
+    }
+    assertThat(status).isEqualTo(429);
+    tarn.get("/api/tables", AUTHORIZATION, basic("di", "di secret"))
+        .isRefused(429, "SERVER_BUSY", "wrong passwords");
+    tarn.get("/api/tables", AUTHORIZATION, token).ok();
+    tarn.get("/api/tables").ok();
+  }
+
+  @Test
   void aTokenFollowsItsAccount() {
     tarn.sql("CREATE USER cy PASSWORD 'first secret' ROLE writer");
     String first = token(basic("cy", "first secret"));
