@@ -102,7 +102,7 @@ public final class Server implements AutoCloseable {
           new Jobs(
               new Pipelines(options.pipelines(), store, warehouse, options.environment(), notices),
               new ViewRefresher(engine),
-              new TableUpkeep(store));
+              new TableUpkeep(store, settings));
       opened.push(() -> jobs.stop(PATIENCE));
 
       Metrics metrics = new Metrics(store, jobs, postgres);

@@ -181,6 +181,9 @@ public final class RelayListener implements AutoCloseable {
       case FIND -> {
         return writer.find(Codec.cast(argument)).orElse(null);
       }
+      case CONTAINS -> {
+        return writer.contains(Codec.cast(argument));
+      }
       case COMMIT -> {
         return writer.commit(Codec.cast(argument));
       }

@@ -50,6 +50,11 @@ final class RelayedWriter implements TableWriter {
   }
 
   @Override
+  public boolean contains(List<Object> key) {
+    return Codec.<Boolean>cast(call(Call.CONTAINS, key));
+  }
+
+  @Override
   public void truncate() {
     call(Call.TRUNCATE, null);
   }

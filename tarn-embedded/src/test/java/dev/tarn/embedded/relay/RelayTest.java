@@ -86,6 +86,8 @@ class RelayTest {
       assertThat(relayed.find(List.of(1)).get())
           .contains(ByteBuffer.wrap(new byte[] {'x', 'y'}), new UUID(0, 1), new BigDecimal("2.25"));
       assertThat(relayed.find(List.of(2))).isEmpty();
+      assertThat(relayed.contains(List.of(1))).isTrue();
+      assertThat(relayed.contains(List.of(2))).isFalse();
     }
     run(command, "TRUNCATE t");
     assertThat(run(server, "FROM t")).isEmpty();

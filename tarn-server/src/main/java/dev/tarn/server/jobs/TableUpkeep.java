@@ -1,30 +1,35 @@
 package dev.tarn.server.jobs;
 
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
 import dev.tarn.server.threads.ServerThreads;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
 
 /**
  * Makes the server answer for every table's upkeep. A store compacts, checkpoints and expires only
  * the tables whose writer its process has held, so this holds each once.
+ *
+ * <p>With a shared catalog it holds none, since another machine may be writing any of them.
  */
 public final class TableUpkeep {
-  private final Store store;
+  private final Supplier<List<Table>> tables;
   private final Set<String> adopted = new HashSet<>();
   private final Map<String, Health> failing = new ConcurrentHashMap<>();
   private final ScheduledExecutorService timer;
   private volatile boolean stopping;
 
   /** Starts at once. */
-  public TableUpkeep(Store store) {
-    this.store = store;
+  public TableUpkeep(Store store, Settings settings) {
+    this.tables = settings.get("catalog.uri").isPresent() ? List::of : store::ownTables;
     this.timer =
         new Health("Listing the tables").repeat(Duration.ofSeconds(2), "tarn-tend", this::tick);
   }
@@ -38,11 +43,11 @@ public final class TableUpkeep {
     ServerThreads.finish(timer, patience);
   }
 
-  private void tick() {
+  synchronized void tick() {
     Set<String> ids = new HashSet<>();
-    for (Table table : store.tables()) {
+    for (Table table : tables.get()) {
       ids.add(table.id());
-      if (!stopping && !table.isForeign() && !adopted.contains(table.id())) {
+      if (!stopping && !adopted.contains(table.id())) {
         adopt(table);
       }
     }

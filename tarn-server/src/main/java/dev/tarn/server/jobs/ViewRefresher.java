@@ -95,7 +95,7 @@ public final class ViewRefresher {
 
   private void list(Store store) {
     Set<String> ids = new HashSet<>();
-    for (Table table : store.tables()) {
+    for (Table table : store.ownTables()) {
       ids.add(table.id());
       if (!byId.containsKey(table.id()) && isView(table)) {
         byId.put(table.id(), new ViewJob(store, table));

@@ -5,19 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tarn.core.settings.Settings;
+import dev.tarn.core.store.Table;
 import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Session;
+import dev.tarn.lake.LakeStore;
 import dev.tarn.server.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JobsTest {
   @TempDir Path folder;
@@ -108,6 +115,24 @@ class JobsTest {
               "/api/sql",
               "CREATE ANALYTICAL VIEW v TBLPROPERTIES ('refresh.interval' = 'soon') AS FROM events")
           .isRefused(400, "INVALID_PROPERTY", "'refresh.interval' cannot be 'soon'");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"catalog.uri, 0", "other, 1"})
+  void upkeepTakesNoTableOfASharedCatalog(String setting, int expected) {
+    prepare("CREATE TABLE t (n INT)");
+    try (LakeStore store = LakeStore.open(folder.resolve("w"))) {
+      List<Table> taken = new CopyOnWriteArrayList<>();
+      store.relayWritersThrough(
+          table -> {
+            taken.add(table);
+            return Optional.empty();
+          });
+      TableUpkeep upkeep = new TableUpkeep(store, Settings.NONE.with(Map.of(setting, "given")));
+      upkeep.tick();
+      upkeep.stop(Duration.ofMinutes(1));
+      assertThat(taken).hasSize(expected);
     }
   }
 
