@@ -4,6 +4,7 @@ import dev.tarn.core.store.Store;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.engine.access.Client;
 import dev.tarn.engine.account.Accounts;
+import dev.tarn.engine.relation.Admission;
 import dev.tarn.engine.relation.SessionSettings;
 import dev.tarn.engine.system.QueryHistory;
 import java.util.function.Consumer;
@@ -15,6 +16,8 @@ public final class Engine implements AutoCloseable {
   private final DuckDb duck;
   private final QueryHistory history;
   private final Watchdog watchdog = new Watchdog();
+  private final Admission admission =
+      new Admission(Math.max(2, Runtime.getRuntime().availableProcessors()));
   private @Nullable Accounts accounts;
 
   /** Takes over the store and DuckDB, which the store may share. Both close with the engine. */
@@ -60,6 +63,10 @@ public final class Engine implements AutoCloseable {
 
   QueryHistory history() {
     return history;
+  }
+
+  Admission admission() {
+    return admission;
   }
 
   Watchdog watchdog() {

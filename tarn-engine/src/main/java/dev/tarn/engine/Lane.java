@@ -32,7 +32,8 @@ final class Lane implements AutoCloseable {
       Supplier<CatalogTables> catalogTables,
       Consumer<String> notices) {
     Store store = engine.store();
-    this.runner = new QueryRunner(store, engine.duck(), settings, this::systemTable);
+    this.runner =
+        new QueryRunner(store, engine.duck(), engine.admission(), settings, this::systemTable);
     this.context = new StatementContext(store, runner, new AnalyticalViews(store, runner), notices);
     this.catalog = new SystemCatalog(context, engine.history(), engine::accounts, catalogTables);
     this.dispatcher = new Dispatcher(context, catalog, engine, prepared);

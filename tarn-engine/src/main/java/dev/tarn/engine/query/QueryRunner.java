@@ -7,6 +7,7 @@ import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.ColumnBatches;
+import dev.tarn.duckdb.DuckConnection;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.duckdb.DuckErrors;
 import dev.tarn.duckdb.ResultColumn;
@@ -18,6 +19,7 @@ import dev.tarn.engine.materialized.ViewCatalog;
 import dev.tarn.engine.materialized.ViewDefinition;
 import dev.tarn.engine.materialized.ViewDefinition.Base;
 import dev.tarn.engine.query.Preparation.Prepared;
+import dev.tarn.engine.relation.Admission;
 import dev.tarn.engine.relation.DuckSession;
 import dev.tarn.engine.relation.SessionSettings;
 import dev.tarn.engine.relation.Snapshot;
@@ -46,9 +48,15 @@ public final class QueryRunner implements AutoCloseable {
   private final DuckSession duck;
   private final Router.Context context;
   private final Patches patches;
+  private final Admission admission;
 
   public QueryRunner(
-      Store store, DuckDb duckDb, SessionSettings settings, SystemTables systemTables) {
+      Store store,
+      DuckDb duckDb,
+      Admission admission,
+      SessionSettings settings,
+      SystemTables systemTables) {
+    this.admission = admission;
     this.store = store;
     this.settings = settings;
     this.systemTables = systemTables;
@@ -59,16 +67,22 @@ public final class QueryRunner implements AutoCloseable {
   }
 
   public QueryResult run(String sql) {
-    return start(
-        sql,
-        settings.stalenessPeriod(),
-        (prepared, snapshot) ->
-            new OpenResult(duck.connection().query(prepared.sql()), prepared.routes(), snapshot));
+    duck.enter(settings.schema(), settings.timeZone());
+    DuckConnection connection = duck.connection();
+    try (Admission.Turn turn = admission.enter()) {
+      return start(
+          new Snapshot(store, connection, turn.cohort()),
+          sql,
+          settings.stalenessPeriod(),
+          (prepared, snapshot) ->
+              new OpenResult(connection.query(prepared.sql()), prepared.routes(), snapshot));
+    }
   }
 
   /** Rows to be stored: they have exactly these columns' types, and are never a stale view's. */
   public ColumnBatches batches(String sql, List<Column> columns) {
     return start(
+        snapshot(),
         sql,
         Duration.ZERO,
         (prepared, snapshot) ->
@@ -77,6 +91,7 @@ public final class QueryRunner implements AutoCloseable {
 
   public List<PlanStep> explain(String sql) {
     return start(
+        snapshot(),
         sql,
         settings.stalenessPeriod(),
         (prepared, snapshot) -> {
@@ -167,8 +182,10 @@ public final class QueryRunner implements AutoCloseable {
 
   /** {@code open} takes over the snapshot when it returns. */
   private <T> T start(
-      String sql, Duration stalenessPeriod, BiFunction<Prepared, Snapshot, T> open) {
-    Snapshot snapshot = snapshot();
+      Snapshot snapshot,
+      String sql,
+      Duration stalenessPeriod,
+      BiFunction<Prepared, Snapshot, T> open) {
     try {
       Preparation query = prepare(snapshot, sql, settings.schema(), table -> column -> true);
       List<View> views = query.candidateViews();
