@@ -1,5 +1,6 @@
 package dev.tarn.lake;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.settings.Settings;
@@ -58,6 +59,10 @@ import org.slf4j.LoggerFactory;
 public final class LakeStore implements Store {
   private static final Logger LOG = LoggerFactory.getLogger(LakeStore.class);
 
+  // No query could reach a table in one of these.
+  private static final Set<String> RESERVED_SCHEMAS =
+      Set.of("sys", "pg_catalog", "information_schema", "_tarn");
+
   private final Warehouse warehouse;
   private final Catalog catalog;
   private final Supplier<ForeignTables> foreign;
@@ -70,6 +75,9 @@ public final class LakeStore implements Store {
       Executors.newSingleThreadScheduledExecutor(Workers.daemons("tarn-timer"));
   private final ExecutorService upkeepThread =
       Executors.newSingleThreadExecutor(Workers.daemons("tarn-upkeep"));
+  // Every handle that has not been released, also those whose name has passed to another table.
+  private final Set<LakeTable> handles = ConcurrentHashMap.newKeySet();
+  private @Nullable Long handlesCheckedAt;
   private final Executor background;
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -143,7 +151,7 @@ public final class LakeStore implements Store {
 
   @Override
   public void createSchema(String schema) {
-    catalog.createSchema(Names.fold(schema));
+    catalog.createSchema(usable(Names.fold(schema)));
   }
 
   @Override
@@ -223,8 +231,7 @@ public final class LakeStore implements Store {
       table.editor().close();
       throw e;
     }
-    open.remove(name, table);
-    table.release();
+    release(table);
     removeDroppedTables();
   }
 
@@ -278,6 +285,7 @@ public final class LakeStore implements Store {
     }
     try {
       catalog.retention().renew();
+      releaseDropped();
     } catch (TarnException e) {
       warn("Cannot renew the leases of running queries", e);
     }
@@ -296,7 +304,7 @@ public final class LakeStore implements Store {
     RuntimeException failure = null;
     try (ownDuck;
         warehouse) {
-      for (LakeTable table : open.values()) {
+      for (LakeTable table : handles) {
         try {
           table.finish();
         } catch (RuntimeException e) {
@@ -314,6 +322,7 @@ public final class LakeStore implements Store {
   }
 
   private LakeTable draft(TableName name, TableDefinition definition) {
+    usable(name.schema());
     catalog.requireFree(name);
     TableDefinition checked = DefinitionRules.check(name, definition);
     TableLoader loader = TableLoader.ofNew(name, warehouse);
@@ -328,6 +337,15 @@ public final class LakeStore implements Store {
       throw e;
     }
     return newHandle(loader);
+  }
+
+  @CanIgnoreReturnValue
+  private static String usable(String schema) {
+    if (RESERVED_SCHEMAS.contains(schema)) {
+      throw new TarnException(
+          ErrorCode.NOT_SUPPORTED, "The schema %s is Tarn's own: choose another name", schema);
+    }
+    return schema;
   }
 
   private LakeTable newHandle(TableLoader loader) {
@@ -350,15 +368,48 @@ public final class LakeStore implements Store {
                   (unused, current) ->
                       current != null && current.id().equals(found.name())
                           ? current
-                          : newHandle(TableLoader.ofExisting(name, found, warehouse))));
+                          : keep(newHandle(TableLoader.ofExisting(name, found, warehouse)))));
     }
   }
 
   private void register(LakeTable table) {
     synchronized (newHandles) {
       table.editor().loader().register();
-      open.put(table.name(), table);
+      open.put(table.name(), keep(table));
     }
+  }
+
+  private LakeTable keep(LakeTable table) {
+    handles.add(table);
+    return table;
+  }
+
+  private void release(LakeTable table) {
+    open.remove(table.name(), table);
+    handles.remove(table);
+    table.release();
+  }
+
+  /** Frees the indexes of the tables that other processes have dropped. */
+  private void releaseDropped() {
+    Long version = catalog.version();
+    if (version.equals(handlesCheckedAt)) {
+      return;
+    }
+    for (LakeTable table : handles) {
+      if (catalog
+          .table(table.name())
+          .filter(entry -> entry.location().contains(table.id()))
+          .isEmpty()) {
+        // A writer that another machine's drop has overtaken gets to fail by itself first.
+        if (table.editor().loader().isFenced()) {
+          version = null;
+        } else {
+          release(table);
+        }
+      }
+    }
+    handlesCheckedAt = version;
   }
 
   // The drop itself stands, so a failure here only leaves the files for a later try.

@@ -35,6 +35,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class CatalogTest extends StoreTest {
@@ -223,5 +224,37 @@ class CatalogTest extends StoreTest {
     assertThat(warehouse.store.documents().list("user"))
         .containsExactly(Map.entry("a", "4"), Map.entry("b", "3"));
     assertThat(warehouse.store.documents().get("other", "a")).isEmpty();
+  }
+
+  @Test
+  void theIndexOfATableThatAnotherProcessDroppedIsFreed() {
+    AtomicLong heapLeft =
+        ((LakeTable) warehouse.create(SIMPLE)).editor().loader().warehouse().indexHeapLeft();
+    long unused = heapLeft.get();
+    for (boolean replaced : List.of(true, false)) {
+      warehouse.commit(Operation.INSERT, numbered(0, 200, 1));
+      assertThat(heapLeft.get()).isLessThan(unused);
+      try (TestWarehouse other = new TestWarehouse(warehouse.root)) {
+        other.store.drop(TableName.of("t"));
+        if (replaced) {
+          other.create(SIMPLE);
+          assertThat(warehouse.rows()).isEmpty();
+        }
+      }
+      warehouse.store.tick();
+      assertThat(heapLeft.get()).isEqualTo(unused);
+    }
+  }
+
+  @Test
+  void theSchemasOfSystemTablesTakeNoOthers() {
+    for (String schema : List.of("SYS", "pg_catalog", "information_schema", "_tarn")) {
+      assertFails(
+          () -> warehouse.store.createSchema(schema), ErrorCode.NOT_SUPPORTED, "Tarn's own");
+      assertFails(
+          () -> warehouse.store.create(new TableName(schema, "t"), SIMPLE),
+          ErrorCode.NOT_SUPPORTED,
+          "Tarn's own");
+    }
   }
 }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.iceberg.TableMetadata;
 
 /** A catalog in a database, laid out as Iceberg's JDBC catalog with Tarn's own tables beside it. */
@@ -190,7 +191,7 @@ final class SqlCatalog implements Catalog {
     change(
         name,
         NAMES,
-        location,
+        entry -> isAt(entry, location),
         () -> {
           requireFree(name);
           int added =
@@ -230,7 +231,11 @@ final class SqlCatalog implements Catalog {
                     name.name(),
                     base.metadataFileLocation())
                 == 1;
-    if (!change(name, folder.name(), location, () -> guard.getAsBoolean() && swap.getAsBoolean())) {
+    if (!change(
+        name,
+        folder.name(),
+        entry -> isAt(entry, location),
+        () -> guard.getAsBoolean() && swap.getAsBoolean())) {
       folder.deleteFile(location);
       return Optional.empty();
     }
@@ -238,9 +243,13 @@ final class SqlCatalog implements Catalog {
     return Optional.of(stored);
   }
 
-  /** Runs work that may point a table at a location. Only a failure of COMMIT leaves a doubt. */
+  /**
+   * Runs work that may change a table's entry. Only a failure of COMMIT leaves a doubt, which a
+   * look at the entry may settle.
+   */
   @CanIgnoreReturnValue
-  private boolean change(TableName name, String scope, String location, BooleanSupplier work) {
+  private boolean change(
+      TableName name, String scope, Predicate<Optional<Entry>> happened, BooleanSupplier work) {
     AtomicBoolean changed = new AtomicBoolean();
     try {
       durable.transaction(scope, () -> changed.set(work.getAsBoolean()));
@@ -248,16 +257,20 @@ final class SqlCatalog implements Catalog {
       if (!changed.get()) {
         throw e;
       }
-      if (!pointsAt(name, location)) {
+      if (!isSeen(name, happened)) {
         throw NameRules.unknownOutcome(name, e);
       }
     }
     return changed.get();
   }
 
-  private boolean pointsAt(TableName name, String location) {
+  private static boolean isAt(Optional<Entry> entry, String location) {
+    return entry.map(Entry::location).equals(Optional.of(location));
+  }
+
+  private boolean isSeen(TableName name, Predicate<Optional<Entry>> happened) {
     try {
-      return table(name).filter(entry -> entry.location().equals(location)).isPresent();
+      return happened.test(table(name));
     } catch (TarnException stillAway) {
       return false;
     }
@@ -265,8 +278,10 @@ final class SqlCatalog implements Catalog {
 
   @Override
   public void unregister(TableName name, TableFolder folder) {
-    durable.transaction(
+    change(
+        name,
         NAMES,
+        Optional::isEmpty,
         () -> {
           // Another machine may have dropped the table, and made a new one of that name.
           if (table(name).filter(entry -> entry.location().contains(folder.name())).isEmpty()
@@ -281,6 +296,7 @@ final class SqlCatalog implements Catalog {
               "INSERT INTO dropped_tables VALUES (?, ?) ON CONFLICT DO NOTHING",
               folder.name(),
               folder.location());
+          return true;
         });
   }
 

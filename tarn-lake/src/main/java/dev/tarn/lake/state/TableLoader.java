@@ -111,6 +111,10 @@ public final class TableLoader {
     fence = warehouse.address().sharedCatalog() ? seen.head().version() : NO_FENCE;
   }
 
+  public boolean isFenced() {
+    return fence != NO_FENCE;
+  }
+
   public void unfence() {
     fence = NO_FENCE;
   }
