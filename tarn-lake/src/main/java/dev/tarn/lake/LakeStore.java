@@ -72,7 +72,7 @@ public final class LakeStore implements Store {
   // Held while a table gets its handle: a second one would have an index and upkeep of its own.
   private final Object newHandles = new Object();
   private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(Workers.daemons("tarn-timer"));
+      Executors.newScheduledThreadPool(2, Workers.daemons("tarn-timer"));
   private final ExecutorService upkeepThread =
       Executors.newSingleThreadExecutor(Workers.daemons("tarn-upkeep"));
   // Every handle that has not been released, also those whose name has passed to another table.
@@ -102,7 +102,9 @@ public final class LakeStore implements Store {
     if (tuning.background() == null) {
       // Each tick asks the catalog about every table in use.
       int seconds = address.sharedCatalog() ? 5 : 1;
-      timer.scheduleWithFixedDelay(this::tick, seconds, seconds, TimeUnit.SECONDS);
+      timer.scheduleWithFixedDelay(this::tend, seconds, seconds, TimeUnit.SECONDS);
+      // Upkeep can take longer than a lease lasts, so renewal does not wait for it.
+      timer.scheduleWithFixedDelay(this::renewLeases, seconds, seconds, TimeUnit.SECONDS);
     }
   }
 
@@ -278,16 +280,30 @@ public final class LakeStore implements Store {
         .toList();
   }
 
-  /** Does the upkeep that time brings due. The store's timer calls this. */
-  synchronized void tick() {
+  /** Does at once what the store's timer does. */
+  void tick() {
+    renewLeases();
+    tend();
+  }
+
+  private void renewLeases() {
+    try {
+      catalog.retention().renew();
+    } catch (TarnException e) {
+      if (!closed.get()) {
+        warn("Cannot renew the leases of running queries", e);
+      }
+    }
+  }
+
+  private synchronized void tend() {
     if (closed.get()) {
       return;
     }
     try {
-      catalog.retention().renew();
       releaseDropped();
     } catch (TarnException e) {
-      warn("Cannot renew the leases of running queries", e);
+      warn("Cannot look for dropped tables", e);
     }
     removeDroppedTables();
     open.values().stream()

@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.Commit;
 import dev.tarn.core.store.Documents;
 import dev.tarn.core.store.ErrorLog.ErrorRecord;
@@ -24,7 +26,9 @@ import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.Partitioning;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
+import dev.tarn.duckdb.DuckDb;
 import dev.tarn.lake.io.Disk;
+import dev.tarn.lake.state.Tuning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +41,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CatalogTest extends StoreTest {
   private static final TableDefinition SIMPLE = define("id INT key; v INT", Partitioning.NONE);
@@ -255,6 +261,30 @@ class CatalogTest extends StoreTest {
           () -> warehouse.store.create(new TableName(schema, "t"), SIMPLE),
           ErrorCode.NOT_SUPPORTED,
           "Tarn's own");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "catalog.uri, jdbc:postgresql://me:hush@127.0.0.1/db",
+    "catalog.uri, jdbc:postgresql://me:hush?x@127.0.0.1/db",
+    "catalog.uri, mysql://127.0.0.1/db?password=hush",
+    "catalog.uri, jdbc:postgresql://127.0.0.1:port/db?user=me@corp&password=hush",
+    "s3.endpoint, https://key:hush/x@127.0.0.1:9000",
+    "storage.location, s3://key:hush@bucket/x"
+  })
+  void aRefusedSettingShowsNoSecret(String key, String value) {
+    try (DuckDb duck = DuckDb.open(folder)) {
+      assertThatThrownBy(
+              () ->
+                  LakeStore.open(
+                      folder.resolve("other"),
+                      duck,
+                      Tuning.defaults(),
+                      Settings.of(Map.of(key, value)),
+                      null))
+          .isInstanceOf(TarnException.class)
+          .hasMessageNotContaining("hush");
     }
   }
 }

@@ -17,6 +17,13 @@ enum CatalogKind {
   /** The type follows from the URI, and must agree with it if it is given too. */
   static CatalogKind of(Settings settings) {
     String uri = settings.get(URI_KEY).orElse("");
+    // A password before the host may itself hold the character that starts the parameters.
+    if (uri.matches("(?s)[^?]*@.*|[^/]*//[^/]*:[^/]*@.*")) {
+      throw new TarnException(
+          ErrorCode.INVALID_SETTING,
+          "The setting %s has a user before its host: use catalog.user and catalog.password, or catalog.credential",
+          URI_KEY);
+    }
     CatalogKind kind;
     if (uri.isEmpty()) {
       kind = SQLITE;
@@ -27,10 +34,9 @@ enum CatalogKind {
     } else {
       throw new TarnException(
           ErrorCode.INVALID_SETTING,
-          "The setting %s is '%s': give jdbc:postgresql://HOST/DATABASE, or the http or https URL of"
+          "The setting %s names no catalog that Tarn knows: give jdbc:postgresql://HOST/DATABASE, or the http or https URL of"
               + " an Iceberg REST catalog",
-          URI_KEY,
-          withoutSecrets(uri));
+          URI_KEY);
     }
     if (!Names.same(settings.get(TYPE_KEY).orElse(kind.name()), kind.name())) {
       throw settings.invalid(
@@ -39,7 +45,8 @@ enum CatalogKind {
     return kind;
   }
 
+  /** For a URI that {@link #of} has accepted. */
   static String withoutSecrets(String uri) {
-    return uri.replaceFirst("(?s)//.*@", "//").replaceFirst("(?s)[?;].*", "");
+    return uri.replaceFirst("(?s)[?;].*", "");
   }
 }

@@ -1,8 +1,11 @@
 package dev.tarn.lake.io;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.settings.Settings;
 import java.io.Serializable;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,17 @@ public record StorageAddress(
   }
 
   public static StorageAddress of(Path home, Settings settings, boolean sharedCatalog) {
+    for (String key : List.of(LOCATION, "s3.endpoint")) {
+      if (settings
+          .get(key)
+          .orElse("")
+          .matches("(?s)(\\w+://)?[^/]*:(?!//)[^@]*@.*|\\w+://[^/]*@.*")) {
+        throw new TarnException(
+            ErrorCode.INVALID_SETTING,
+            "The setting %s has keys before its host: use s3.access-key-id and s3.secret-access-key",
+            key);
+      }
+    }
     String location = settings.get(LOCATION).map(text -> text.replaceFirst("/+$", "")).orElse(null);
     if (location != null) {
       if (location.isEmpty() || (Locations.isRemote(location) && !Locations.isS3(location))) {

@@ -1,13 +1,12 @@
 package dev.tarn.lake.state;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.scan.Changes;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.lake.log.LogSegment;
 import dev.tarn.lake.log.LogTail;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,12 +14,11 @@ import java.util.TreeMap;
 
 /** The earlier versions of one table. Safe for many threads. */
 public final class History {
-  private static final int KEPT_LOGS = 4;
+  private static final int KEPT_LOGS = 8;
   private static final int KEPT_CHANGES = 64;
 
   // A view asks for the same old version until it is refreshed.
-  private final Cache<Long, LogTail> logs =
-      Caffeine.newBuilder().maximumSize(KEPT_LOGS).executor(Runnable::run).build();
+  private final Map<Long, LogTail> logs = new LinkedHashMap<>(16, 0.75f, true);
 
   /** The table at a version up to the latest. The caller must hold a lease on its base. */
   public Optional<TableState> at(TableState latest, long version) {
@@ -64,8 +62,15 @@ public final class History {
     if (version == base.version()) {
       return new TableState(base, LogTail.EMPTY);
     }
-    return new TableState(
-        base, logs.get(version, unused -> new LogSegment(base.logPath()).readThrough(version)));
+    synchronized (logs) {
+      LogTail log =
+          logs.computeIfAbsent(
+              version, unused -> new LogSegment(base.logPath()).readThrough(version));
+      if (logs.size() > KEPT_LOGS) {
+        logs.remove(logs.keySet().iterator().next());
+      }
+      return new TableState(base, log);
+    }
   }
 
   private TableState replayWhole(Base base, long version) {
