@@ -1,5 +1,7 @@
 package dev.tarn.kudu;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.ClientSettings;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.Table.VersionInfo;
@@ -13,8 +15,10 @@ import dev.tarn.kudu.client.KuduConnection;
 import dev.tarn.kudu.read.Versions;
 import dev.tarn.kudu.write.KuduWriter;
 import dev.tarn.kudu.write.WriterFiles;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -53,7 +57,15 @@ final class ClusterTable implements Table, ClientSettings.Tunable {
 
   @Override
   public TableVersion current() {
+    if (files.hasJournal(slot.known())) {
+      recoverUnlessWriting();
+    }
     return versions.current();
+  }
+
+  @Override
+  public Map<String, String> state() {
+    return slot.read().state();
   }
 
   @Override
@@ -88,6 +100,18 @@ final class ClusterTable implements Table, ClientSettings.Tunable {
 
   Slot slot() {
     return slot;
+  }
+
+  /** A killed statement must not stay half done until the next write, which may never come. */
+  private void recoverUnlessWriting() {
+    try {
+      KuduWriter.open(slot, new WriterFiles(files.folder(), Duration.ZERO), () -> connect(client))
+          .close();
+    } catch (TarnException e) {
+      if (e.code() != ErrorCode.TABLE_LOCKED) {
+        throw e;
+      }
+    }
   }
 
   private KuduConnection connect(ClientSettings settings) {

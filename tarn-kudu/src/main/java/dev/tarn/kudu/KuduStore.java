@@ -121,7 +121,9 @@ public final class KuduStore implements Store, RemoteTables.Provider {
     }
     requireFree(name);
     if (Lifecycle.attaches(definition)) {
-      return handle(list(lifecycle.attach(name, definition)));
+      TableEntry attached = lifecycle.attach(name, definition);
+      requireNoExclusiveTwin(attached);
+      return handle(list(attached));
     }
     try (TableWriter writer = createOnCommit(name, definition)) {
       writer.commit(Commit.of("create"));
@@ -319,6 +321,21 @@ public final class KuduStore implements Store, RemoteTables.Provider {
     if (table(name).isPresent()
         || plainViews().stream().anyMatch(view -> view.name().equals(name))) {
       throw exists(name);
+    }
+  }
+
+  /** Writes under one name would go past the other's commits. */
+  private void requireNoExclusiveTwin(TableEntry attached) {
+    for (Slot slot : listed.all()) {
+      TableEntry other = slot.known();
+      if (other.seen().kuduId().equals(attached.seen().kuduId())
+          && (other.isExclusive() || attached.isExclusive())) {
+        throw new TarnException(
+            ErrorCode.OBJECT_IN_USE,
+            "The Kudu table %s is already %s, and a view or an exclusive table can have only one name: use that",
+            attached.kuduName(),
+            other.name());
+      }
     }
   }
 

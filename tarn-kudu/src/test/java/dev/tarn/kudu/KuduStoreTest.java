@@ -109,6 +109,18 @@ class KuduStoreTest {
   }
 
   @Test
+  void anExclusiveTableHasOnlyOneName() {
+    try (TestWarehouse warehouse = TestCluster.warehouse(folder)) {
+      warehouse.run(CREATE + "TBLPROPERTIES ('kudu.exclusive' = 'true')");
+      assertThatThrownBy(
+              () ->
+                  warehouse.run(
+                      "CREATE EXTERNAL TABLE twin STORED AS KUDU TBLPROPERTIES ('kudu.table_name' = 'tarn::public.t')"))
+          .hasMessageContaining("is already t");
+    }
+  }
+
+  @Test
   void aClientThatRequiresAuthenticationRefusesAnOpenCluster() {
     Map<String, String> secure =
         Map.of("kudu.require-authentication", "true", "kudu.encryption", "required");

@@ -25,6 +25,7 @@ import org.apache.kudu.Type;
 import org.apache.kudu.client.AlterTableOptions;
 import org.apache.kudu.client.CreateTableOptions;
 import org.apache.kudu.client.KuduException;
+import org.apache.kudu.client.KuduSession;
 import org.apache.kudu.client.PartialRow;
 import org.apache.kudu.util.CharUtil;
 import org.junit.jupiter.api.AfterEach;
@@ -138,7 +139,8 @@ class SharedTablesTest {
 
     TestCluster.client().deleteTable(PARTS);
     assertThatThrownBy(() -> warehouse.run("FROM parts"))
-        .hasMessageContaining("has no table " + PARTS);
+        .hasMessageContaining(PARTS + " behind parts was dropped");
+    assertThat(warehouse.value("SELECT state FROM sys.views")).isEqualTo("INVALID");
     createParts();
     TestCluster.upsert(PARTS, 1, 42);
     assertSum(42, "STALE");
@@ -190,9 +192,59 @@ class SharedTablesTest {
       assertThat(TestCluster.rows(PARTS, "id")).contains("7", "8");
     }
     Files.write(journal, Arrays.copyOf(whole, firstFlush + 9));
-    table().writer().close();
+    // A query clears up too.
+    assertThat(warehouse.value("SELECT count(*) FROM parts")).isEqualTo(7L);
     assertThat(TestCluster.rows(PARTS, "id")).contains("8").doesNotContain("7");
     assertThat(journal).doesNotExist();
+  }
+
+  @Test
+  void aFailedStatementPutsBackRowsThatOnlyOtherClientsCanMake() throws KuduException {
+    TestCluster.client()
+        .createTable(
+            "numbered",
+            new Schema(
+                List.of(
+                    new ColumnSchemaBuilder("id", Type.INT32).nonUniqueKey(true).build(),
+                    new ColumnSchemaBuilder("qty", Type.INT32).build())),
+            new CreateTableOptions().addHashPartitions(List.of("id"), 2));
+    KuduSession session = TestCluster.client().newSession();
+    for (int qty = 0; qty < 2; qty++) {
+      org.apache.kudu.client.Operation insert =
+          TestCluster.client().openTable("numbered").newInsert();
+      insert.getRow().addInt("id", 1);
+      insert.getRow().addInt("qty", qty);
+      session.apply(insert);
+    }
+    List<String> numbered = TestCluster.rows("numbered");
+    warehouse.run(
+        "CREATE EXTERNAL TABLE numbered STORED AS KUDU TBLPROPERTIES ('kudu.table_name' = 'numbered', 'kudu.master_addresses' = '"
+            + TestCluster.servers().masters()
+            + "')");
+    script("statement error NOT_SUPPORTED.*numbers the rows\nUPDATE numbered SET id = id + 1");
+    assertThat(TestCluster.rows("numbered")).hasSize(2).isEqualTo(numbered);
+
+    alter(
+        new AlterTableOptions()
+            .addColumn(
+                new ColumnSchemaBuilder("born", Type.INT32)
+                    .nullable(true)
+                    .immutable(true)
+                    .build()));
+    script(
+        """
+        statement ok
+        INSERT INTO parts VALUES (6, 6, '🔩🔩🔩🔩', 1990), (7, 7, 'nut', 2000)
+
+        statement ok
+        UPDATE parts SET qty = qty * 10 WHERE id = 6
+
+        # Two rows swap keys before a third is refused.
+        statement error NO_RANGE_PARTITION
+        UPDATE parts SET id = CASE id WHEN 11 THEN 99 ELSE 13 - id END WHERE id IN (6, 7, 11)
+        """);
+    assertThat(TestCluster.rows(PARTS))
+        .contains("6|60|🔩🔩🔩🔩|1990", "7|7|nut|2000", "11|11|bolt|null");
   }
 
   @Test

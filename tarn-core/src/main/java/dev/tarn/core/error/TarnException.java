@@ -26,6 +26,17 @@ public final class TarnException extends RuntimeException {
   /** Any failure in a form that a user can read. */
   public static TarnException from(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      // What a failed clean-up left behind matters more than the failure before it.
+      for (Throwable later : cause.getSuppressed()) {
+        if (later instanceof TarnException known && known.code == ErrorCode.COMMIT_UNKNOWN) {
+          return new TarnException(
+              known.code,
+              known,
+              "%s. The failure before that: %s",
+              known.getMessage(),
+              cause.getMessage());
+        }
+      }
       if (cause instanceof TarnException known) {
         return known;
       }

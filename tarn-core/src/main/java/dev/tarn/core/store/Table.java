@@ -4,6 +4,7 @@ import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -20,6 +21,13 @@ public interface Table {
 
   /** The latest version that any process has committed. Cheap when nothing has changed. */
   TableVersion current();
+
+  /** The latest {@link TableVersion#state}, for which no cluster need be asked. */
+  default Map<String, String> state() {
+    try (TableVersion version = current()) {
+      return version.state();
+    }
+  }
 
   /** Empty if there never was such a version, or it is no longer kept. */
   Optional<TableVersion> at(long version);

@@ -7,6 +7,7 @@ import dev.tarn.core.store.Commit;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.KuduProperties;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.duckdb.DuckErrors;
@@ -37,9 +38,16 @@ public final class Updates {
       List<Column> assigned =
           Inserts.listed(
               schema, update.assignments().stream().map(Statement.Assignment::column).toList());
-      // Whole rows, so that the store need not look up what the query reads anyway.
+      boolean moves = !Collections.disjoint(assigned, schema.keyColumns());
+      // Whole rows spare the embedded store a lookup. In Kudu they would overwrite what other
+      // clients write to the other columns meanwhile.
+      boolean whole = moves || !KuduProperties.isInCluster(writer.definition());
+      List<Column> written =
+          schema.columns().stream()
+              .filter(c -> whole || assigned.contains(c) || schema.keyColumns().contains(c))
+              .toList();
       List<String> values = new ArrayList<>();
-      for (Column column : schema.columns()) {
+      for (Column column : written) {
         int position = assigned.indexOf(column);
         values.add(
             position < 0
@@ -47,9 +55,9 @@ public final class Updates {
                 : newValue(update.assignments().get(position), column));
       }
       RowLoader loader = new RowLoader(context, writer);
-      if (Collections.disjoint(assigned, schema.keyColumns())) {
+      if (!moves) {
         SourceQuery rows = select(selection, schema, values);
-        return loader.load(rows, schema.columns(), Operation.UPDATE, "update");
+        return loader.load(rows, written, Operation.UPDATE, "update");
       }
       values.addAll(storedKey(selection, schema));
       return loader.move(select(selection, schema, values));

@@ -1,5 +1,7 @@
 package dev.tarn.engine.view;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Storage;
 import dev.tarn.core.table.TableName;
 import dev.tarn.engine.materialized.Backlog;
@@ -49,9 +51,21 @@ public record ViewStatus(
   static ViewStatus of(ViewVersion view) {
     ViewDefinition definition = view.view().definition();
     Optional<ViewProgress> progress = view.progress();
-    Optional<String> invalidity = view.invalidity();
-    Long pending =
-        invalidity.isPresent() ? null : view.backlog().map(Backlog::changeCount).orElse(null);
+    Optional<String> invalidity;
+    Long pending = null;
+    long rowCount = 0;
+    try {
+      rowCount = view.rowCount();
+      invalidity = view.invalidity();
+      pending =
+          invalidity.isPresent() ? null : view.backlog().map(Backlog::changeCount).orElse(null);
+    } catch (TarnException e) {
+      // Another client can drop a table in Kudu, and one such view must not hide all others.
+      if (e.code() != ErrorCode.TABLE_NOT_FOUND) {
+        throw e;
+      }
+      invalidity = Optional.of(e.getMessage());
+    }
     State state = State.STALE;
     String detail;
     if (invalidity.isPresent()) {
@@ -85,7 +99,7 @@ public record ViewStatus(
         progress.map(last -> last.full() ? "FULL" : "INCREMENTAL").orElse(null),
         progress.map(ViewProgress::refreshedAt).orElse(null),
         definition.fullRefreshReason(),
-        view.rowCount(),
+        rowCount,
         definition.bases().stream().map(ViewDefinition.Base::tableName).toList(),
         definition.query());
   }

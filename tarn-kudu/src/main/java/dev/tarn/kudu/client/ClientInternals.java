@@ -4,12 +4,14 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import org.apache.kudu.client.AsyncKuduClient;
 import org.apache.kudu.client.KuduTable;
+import org.apache.kudu.client.PartialRow;
 import org.apache.kudu.client.RowResultIterator;
 import org.apache.kudu.util.Slice;
 
-/** The two things that Kudu's client has but does not offer. Its version is pinned for them. */
+/** The few things that Kudu's client has but does not offer. Its version is pinned for them. */
 public final class ClientInternals {
   private static final Method FORGET_TABLETS;
+  private static final Method SET_BYTES;
   private static final Field DATA;
   private static final Field VARIABLE_DATA;
   private static final Field NON_NULL_BITS;
@@ -22,7 +24,8 @@ public final class ClientInternals {
       DATA = columnar.getDeclaredField("data");
       VARIABLE_DATA = columnar.getDeclaredField("varlenData");
       NON_NULL_BITS = columnar.getDeclaredField("nonNullBitmaps");
-      FORGET_TABLETS.setAccessible(true);
+      SET_BYTES = PartialRow.class.getDeclaredMethod("addVarLengthData", int.class, byte[].class);
+      Method.setAccessible(new Method[] {FORGET_TABLETS, SET_BYTES}, true);
       Field.setAccessible(new Field[] {DATA, VARIABLE_DATA, NON_NULL_BITS}, true);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("This is not the kudu-client that Tarn was built with", e);
@@ -43,6 +46,15 @@ public final class ClientInternals {
   public static void forgetTablets(KuduTable table) {
     try {
       FORGET_TABLETS.invoke(table.getAsyncClient(), table.getTableId());
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+
+  /** The client would cut text that fits, since it counts UTF-16 units and not characters. */
+  public static void setVarchar(PartialRow row, int index, byte[] text) {
+    try {
+      SET_BYTES.invoke(row, index, text);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(e.getMessage(), e);
     }

@@ -38,7 +38,7 @@ public record KuduSnapshot(
   public static KuduSnapshot take(Slot slot, KuduConnection connection) {
     while (true) {
       TableEntry before = slot.read();
-      KuduTable table = connection.open(before.kuduName());
+      KuduTable table = connection.find(before.kuduName()).orElseThrow(() -> gone(before));
       // The time comes first, so that every row from before it is in a listed tablet, or dropped.
       long now = connection.now(table, before.timeline().horizon());
       List<LocatedTablet> tablets = connection.tablets(table);
@@ -115,6 +115,15 @@ public record KuduSnapshot(
     Set<String> earlier = before.seen().tablets();
     return !now.tablets().containsAll(earlier)
         || (!before.isExclusive() && earlier.isEmpty() && !now.tablets().isEmpty());
+  }
+
+  private static TarnException gone(TableEntry entry) {
+    return new TarnException(
+        ErrorCode.TABLE_NOT_FOUND,
+        "The Kudu table %s behind %s was dropped or renamed: restore it in Kudu, or drop %s",
+        entry.kuduName(),
+        entry.name(),
+        entry.name());
   }
 
   private static Set<String> ids(List<LocatedTablet> tablets) {

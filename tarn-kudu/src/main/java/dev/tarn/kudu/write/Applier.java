@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.ChangeBatchBuilder;
 import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.TableWriter.OnRejection;
 import dev.tarn.core.store.TableWriter.Rejection;
@@ -60,16 +61,32 @@ final class Applier {
         continue;
       }
       @Nullable Object[] cells = before.toArray();
+      boolean updates = after != null;
       for (int i = 0; i < cells.length && after != null; i++) {
         if (!places.get(i).inKey() && Objects.equals(cells[i], after.get(i))) {
           cells[i] = ChangeBatchBuilder.ABSENT;
+        } else if (places.get(i).stored().isImmutable()) {
+          updates = false;
         }
       }
-      rows.add(after == null ? Operation.UPSERT : Operation.UPDATE, cells);
+      if (updates) {
+        rows.add(Operation.UPDATE, cells);
+      } else {
+        if (after != null) {
+          rows.add(Operation.DELETE_IF_PRESENT, before.toArray());
+        }
+        rows.add(Operation.UPSERT, before.toArray());
+      }
     }
     try (ChangeBatch batch = rows.build()) {
-      // A row that Kudu no longer takes was changed by another client, whose change stands.
-      new Applier(target, sender, Safeguard.NONE).apply(batch, OnRejection.SKIP);
+      for (Rejection refused :
+          new Applier(target, sender, Safeguard.NONE).apply(batch, OnRejection.SKIP)) {
+        // In these two cases another client has removed the row or its range, and that stands.
+        if (refused.code() != ErrorCode.KEY_NOT_FOUND
+            && refused.code() != ErrorCode.NO_RANGE_PARTITION) {
+          throw new TarnException(refused.code(), "%s", refused.message());
+        }
+      }
     }
   }
 
@@ -227,6 +244,11 @@ final class Applier {
                 : old == null ? ChangeBatchBuilder.ABSENT : old.get(i);
       }
       boolean stays = old != null && target.mapping().keyOf(i -> cells[i]).equals(removal.key());
+      for (int i = 0; i < cells.length && stays; i++) {
+        if (rows.isAbsent(i, to) && !target.mapping().places().get(i).inKey()) {
+          cells[i] = ChangeBatchBuilder.ABSENT;
+        }
+      }
       Operation operation = needsOld && !stays ? Operation.INSERT : Operation.UPSERT;
       try (ChangeBatch arrival =
           new ChangeBatchBuilder(target.mapping().schema()).add(operation, cells).build()) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Commit;
 import dev.tarn.core.table.Column;
@@ -153,8 +154,24 @@ final class Journaling implements Safeguard.Recovery {
     onFile(() -> Files.deleteIfExists(path));
   }
 
-  /** A long journal is read several times, each for a share of the keys. */
   private void undo(long start, Predicate<Touch> wanted) {
+    try {
+      undoInPasses(start, wanted);
+    } catch (TarnException e) {
+      throw new TarnException(
+          ErrorCode.COMMIT_UNKNOWN,
+          e,
+          "Uncommitted changes to %s could not be taken back (%s). AT (VERSION => %d) reads the rows"
+              + " from before them. The next write tries again, unless %s is deleted",
+          target.entry().name(),
+          e.getMessage(),
+          start,
+          path);
+    }
+  }
+
+  /** A long journal is read several times, each for a share of the keys. */
+  private void undoInPasses(long start, Predicate<Touch> wanted) {
     if (!target.remembers(start)) {
       return;
     }

@@ -24,7 +24,6 @@ import dev.tarn.kudu.read.KuduSnapshot;
 import dev.tarn.kudu.read.TabletScan;
 import dev.tarn.kudu.schema.TableProperties;
 import dev.tarn.kudu.value.Key;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +67,7 @@ public final class KuduWriter implements TableWriter {
     KuduWriter writer = new KuduWriter(slot, files, connection);
     try {
       TableEntry entry = slot.read();
-      if (entry.timeline().open() != null || Files.exists(files.journal(entry))) {
+      if (entry.timeline().open() != null || files.hasJournal(entry)) {
         writer.guarded(() -> writer.link());
       }
       return writer;

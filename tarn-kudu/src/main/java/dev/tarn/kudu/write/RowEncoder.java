@@ -13,6 +13,7 @@ import dev.tarn.core.table.TableName;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
 import dev.tarn.core.type.Vectors;
+import dev.tarn.kudu.client.ClientInternals;
 import dev.tarn.kudu.client.Failures;
 import dev.tarn.kudu.read.KuduSnapshot;
 import dev.tarn.kudu.schema.KuduTypes;
@@ -108,6 +109,9 @@ final class RowEncoder {
 
   Mutation encode(int row) throws Refused {
     Operation asked = batch.operation(row);
+    if (asked == Operation.INSERT && target.table().getSchema().hasAutoIncrementingColumn()) {
+      throw new Refused(numberedByKudu(row));
+    }
     Column lacking = asked == Operation.INSERT || asked == Operation.UPSERT ? lacking(row) : null;
     if (lacking != null && asked == Operation.INSERT) {
       throw new Refused(incomplete(row, lacking));
@@ -266,30 +270,37 @@ final class RowEncoder {
       Object value = KuduTypes.toKudu(type, requireNonNull(Vectors.get(type, vector, row)));
       if (stored == Type.VARCHAR) {
         checkLength((String) value, place.stored().getTypeAttributes().getLength());
+        ClientInternals.setVarchar(out, index, Values.bytes(value));
+      } else {
+        out.addObject(index, value);
       }
-      out.addObject(index, value);
       return value instanceof byte[] bytes
           ? bytes.length
           : value instanceof String s ? s.length() : 0;
     };
   }
 
-  // The client would cut the text short.
+  // Kudu does not check it.
   private static void checkLength(String text, int limit) {
-    if (text.length() > limit) {
+    int length = text.codePointCount(0, text.length());
+    if (length > limit) {
       throw new IllegalArgumentException(
-          text.length() + " characters do not fit in VARCHAR(" + limit + ")");
+          length + " characters do not fit in VARCHAR(" + limit + ")");
     }
+  }
+
+  private Rejection numberedByKudu(int row) {
+    return rejection(
+        row,
+        ErrorCode.NOT_SUPPORTED,
+        "Kudu numbers the rows of %s itself, so Tarn could not take a new one back: add rows and"
+            + " change keys with another client",
+        name());
   }
 
   private Rejection nullRefused(int row, Place place) {
     return place.stored().isAutoIncrementing()
-        ? rejection(
-            row,
-            ErrorCode.NOT_SUPPORTED,
-            "Kudu numbers the rows of %s itself, so Tarn could not take a new one back: add rows with"
-                + " another client",
-            name())
+        ? numberedByKudu(row)
         : rejection(
             row,
             ErrorCode.NULL_NOT_ALLOWED,

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.kudu.client.ExternalConsistencyMode;
 import org.apache.kudu.client.KuduClient;
+import org.apache.kudu.client.KuduException;
 import org.apache.kudu.client.KuduSession;
 import org.apache.kudu.client.KuduTable;
 import org.apache.kudu.client.OperationResponse;
@@ -54,8 +55,14 @@ final class Sender {
                 batches = session(client, SessionConfiguration.FlushMode.MANUAL_FLUSH);
                 batches.setMutationBufferSpace(connection.settings().bufferRows());
               }
-              for (Mutation mutation : mutations) {
-                batches.apply(mutation.request());
+              try {
+                for (Mutation mutation : mutations) {
+                  batches.apply(mutation.request());
+                }
+              } catch (KuduException | RuntimeException e) {
+                // A session cannot be emptied, and on closing would send these after the undo.
+                batches.flush();
+                throw e;
               }
               return batches.flush();
             });

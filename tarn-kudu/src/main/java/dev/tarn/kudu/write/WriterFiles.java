@@ -13,6 +13,11 @@ public record WriterFiles(Path folder, Duration lockWait) {
     return WriterLock.acquire(lockFile(table), table.name(), lockWait);
   }
 
+  /** Whether a writer has uncommitted rows in a shared table, or died with some. */
+  public boolean hasJournal(TableEntry table) {
+    return Files.exists(journal(table));
+  }
+
   /** For a table that is gone. */
   public void delete(TableEntry table) {
     try {
