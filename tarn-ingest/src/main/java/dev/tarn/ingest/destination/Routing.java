@@ -152,6 +152,6 @@ public final class Routing {
   }
 
   private @Nullable String storedOrigin(TableName name) {
-    return store.table(name).map(table -> Targets.state(table).get(ORIGIN)).orElse(null);
+    return store.table(name).map(table -> table.state().get(ORIGIN)).orElse(null);
   }
 }

@@ -1,6 +1,7 @@
 package dev.tarn.ingest.destination;
 
 import dev.tarn.core.store.Store;
+import dev.tarn.core.store.Table;
 import dev.tarn.core.table.TableName;
 import dev.tarn.ingest.changelog.Change;
 import dev.tarn.ingest.changelog.ChangeLog;
@@ -75,6 +76,6 @@ final class Survey {
 
   private Map<String, String> state(TableName name) {
     return states.computeIfAbsent(
-        name, unused -> store.table(name).map(Targets::state).orElse(Map.of()));
+        name, unused -> store.table(name).map(Table::state).orElse(Map.of()));
   }
 }

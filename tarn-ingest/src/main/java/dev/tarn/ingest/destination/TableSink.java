@@ -81,7 +81,7 @@ final class TableSink implements RowAssembler.StoredRows, AutoCloseable {
     held = true;
     pending = TableTotals.none(name);
     // Read only now, when no other run can move the table's positions.
-    state.reload(Targets.state(table));
+    state.reload(table.state());
     followDefinition();
   }
 

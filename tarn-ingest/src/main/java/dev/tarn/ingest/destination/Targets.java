@@ -4,7 +4,6 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.store.RemoteTables;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
-import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.table.TableName;
 import dev.tarn.ingest.record.RecordException;
 import java.util.HashMap;
@@ -29,20 +28,12 @@ public final class Targets {
 
   /** The committed state of each table that ingest may have written to. */
   public List<Map<String, String>> states() {
-    return cluster != null
-        ? cluster.states()
-        : store.tables().stream().map(Targets::state).toList();
+    return cluster != null ? cluster.states() : store.tables().stream().map(Table::state).toList();
   }
 
   /** The table that {@code --table} names, as error records spell it. */
   public String label(String given) {
     return cluster != null ? given : Routing.literal(given).toString();
-  }
-
-  static Map<String, String> state(Table table) {
-    try (TableVersion version = table.current()) {
-      return version.state();
-    }
   }
 
   Store store() {
