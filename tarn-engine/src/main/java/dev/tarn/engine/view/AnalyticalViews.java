@@ -67,7 +67,7 @@ public final class AnalyticalViews {
         Snapshot snapshot = runner.snapshot()) {
       return new Refresh(runner, snapshot, view, writer).run(request);
     } catch (TarnException e) {
-      throw DuckErrors.isAboutValues(e)
+      throw DuckErrors.isAboutValues(e) && !e.getMessage().contains("was not refreshed")
           ? new TarnException(
               e.code(),
               e,
