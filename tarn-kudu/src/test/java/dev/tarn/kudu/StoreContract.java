@@ -385,12 +385,17 @@ abstract class StoreContract {
             writer.maintain(new Maintenance.OptimizeDeletes(null));
           }
         });
+    // An exclusive table can have only one name, so this one is not.
+    store.create(
+        TableName.of("plain"),
+        new TableDefinition(SCHEMA, Partitioning.NONE, Storage.KUDU, Map.of()));
     TableDefinition external =
         new TableDefinition(
             new TableSchema(List.of(), List.of()),
             Partitioning.NONE,
             Storage.KUDU,
-            Map.of(KuduProperties.EXTERNAL, "true", KuduProperties.TABLE_NAME, "tarn::public.t"));
+            Map.of(
+                KuduProperties.EXTERNAL, "true", KuduProperties.TABLE_NAME, "tarn::public.plain"));
     supports(
         Feature.ATTACHING,
         "No Kudu cluster is set",
