@@ -37,6 +37,8 @@ final class RemoteReader extends ArrowReader {
     prepareLoadNextBatch();
     List<FieldVector> vectors;
     try {
+      // DuckDB may ask again after a failure.
+      throwFailure();
       checkNotCancelled.run();
       vectors = pass.next();
     } catch (RuntimeException e) {

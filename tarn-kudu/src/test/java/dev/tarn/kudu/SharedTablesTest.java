@@ -254,7 +254,10 @@ class SharedTablesTest {
     upsert.getRow().addInt("id", 1);
     upsert.getRow().addStringUtf8("note", new byte[] {(byte) 0xE9});
     TestCluster.client().newSession().apply(upsert);
-    script("statement error DATA_DAMAGED.*column note\nSELECT note FROM parts");
+    // Many times, since whether DuckDB asks the failed scan again depends on its threads.
+    for (int i = 0; i < 20; i++) {
+      script("statement error DATA_DAMAGED.*column note\nSELECT note FROM parts");
+    }
     assertThat(warehouse.value("SELECT max(id) FROM parts")).isEqualTo(11);
   }
 

@@ -82,7 +82,11 @@ public final class TabletScan implements AutoCloseable {
   /** The next rows, which the caller closes; null after the last. */
   public @Nullable Block next() {
     while (running > 0) {
-      Block block = snapshot.connection().call(action(snapshot), unused -> ready.take());
+      // After a failure, no worker may be left to answer.
+      Block block =
+          failure != null
+              ? END
+              : snapshot.connection().call(action(snapshot), unused -> ready.take());
       Throwable met = failure;
       if (met != null) {
         block.close();
