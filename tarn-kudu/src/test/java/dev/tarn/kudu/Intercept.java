@@ -80,7 +80,7 @@ final class Intercept {
           Object result = proceed.call();
           return method.equals("table")
               ? ((Optional<?>) result).map(table -> dyingAtCommit((Table) table, dies))
-              : method.equals("tables")
+              : method.equals("tables") || method.equals("ownTables")
                   ? ((List<?>) result)
                       .stream().map(table -> dyingAtCommit((Table) table, dies)).toList()
                   : result;
