@@ -1,5 +1,7 @@
 package dev.tarn.kudu;
 
+import static org.apache.kudu.client.AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT;
+import static org.apache.kudu.client.AsyncKuduScanner.ReadMode.READ_LATEST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -130,7 +132,7 @@ class KuduIngestTest {
   /** Any change that overtook another to its key would be refused, or leave the wrong count. */
   @Test
   void killingOneOfThreeTabletServersLosesNothingUntilASecondIsGone() throws Exception {
-    int keys = 3_000;
+    int keys = 9_000;
     try (LocalKudu replicated = LocalKudu.start(3);
         KuduClient client = replicated.client()) {
       KuduTable table = createParts(client);
@@ -156,6 +158,7 @@ class KuduIngestTest {
           options()
               .set(Option.KUDU_MASTERS, replicated.masters())
               .set(Option.MUTATION_BUFFER_SPACE, "50");
+      assertThat(count(client, table, READ_LATEST)).isZero();
       CompletableFuture<Summary> run =
           CompletableFuture.supplyAsync(
               () ->
@@ -164,14 +167,15 @@ class KuduIngestTest {
                       new OptionValues()
                           .overriddenBy(options)
                           .set(Option.OPERATION_TIMEOUT, "60000")));
-      while (!run.isDone() && count(client, table) == 0) {
+      // A snapshot could wait for the tablets until the run is over.
+      while (!run.isDone() && count(client, table, READ_LATEST) == 0) {
         Thread.onSpinWait();
       }
       replicated.kill(leader);
       assertThat(run).as("the run, when the server was killed").isNotDone();
       assertThat(run.get().errors()).isZero();
       assertThat(run.get().changes()).isEqualTo(4L * keys);
-      assertThat(count(client, table)).isEqualTo(keys);
+      assertThat(count(client, table, READ_AT_SNAPSHOT)).isEqualTo(keys);
 
       replicated.kill((leader + 1) % 3);
       assertThatThrownBy(
@@ -197,11 +201,12 @@ class KuduIngestTest {
     }
   }
 
-  private static int count(KuduClient client, KuduTable table) throws KuduException {
+  private static int count(KuduClient client, KuduTable table, AsyncKuduScanner.ReadMode mode)
+      throws KuduException {
     KuduScanner scan =
         client
             .newScannerBuilder(table)
-            .readMode(AsyncKuduScanner.ReadMode.READ_AT_SNAPSHOT)
+            .readMode(mode)
             .addPredicate(
                 KuduPredicate.newComparisonPredicate(
                     table.getSchema().getColumn("qty"), KuduPredicate.ComparisonOp.EQUAL, 3))
