@@ -74,10 +74,9 @@ class StandaloneIT {
           .doesNotContain("INFO", "WARN")
           .containsPattern("followed incrementally: .* \\(on Spark\\)")
           .containsPattern("fresh in full: .* \\(on Spark\\)");
-      // A second attempt at a task, and at a stage whose blocks went with their executor.
+      // Whether Spark repeats a task or its whole stage depends on when the kill lands.
       assertThat(spark.history())
-          .containsPattern("Finished task \\d+\\.1 in")
-          .containsPattern("Finished task \\S+ in stage \\d+\\.1");
+          .containsPattern("Finished task (\\d+\\.[1-9] in|\\S+ in stage \\d+\\.[1-9])");
       assertSameResults(shared, local);
     }
   }
