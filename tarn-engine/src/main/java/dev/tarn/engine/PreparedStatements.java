@@ -44,17 +44,24 @@ final class PreparedStatements {
     if (!(written instanceof Statement.Execute statement)) {
       return written;
     }
+    return parse(textOf(statement, runner), statement);
+  }
+
+  /** The text that an {@code EXECUTE} stands for, with its values in it. */
+  String textOf(Statement.Execute statement, QueryRunner runner) {
     // A value must mean something by itself, or it could name the statement's columns.
     statement.values().forEach(value -> runner.describe("SELECT (" + value + ")"));
     String sql = Template.of(sqlOf(statement.name())).bind(statement.values());
-    Statement bound =
-        StatementParser.parse(SourceText.of(statement.explain() ? "EXPLAIN " + sql : sql))
-            .statement();
+    return statement.explain() ? "EXPLAIN " + sql : sql;
+  }
+
+  private static Statement parse(String sql, Statement.Execute origin) {
+    Statement bound = StatementParser.parse(SourceText.of(sql)).statement();
     if (bound instanceof Statement.Execute) {
       throw new TarnException(
           ErrorCode.NOT_SUPPORTED,
           "%s is itself an EXECUTE: prepare a query or a change",
-          statement.name());
+          origin.name());
     }
     return bound;
   }

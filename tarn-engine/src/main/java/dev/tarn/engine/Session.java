@@ -140,6 +140,15 @@ public final class Session implements AutoCloseable {
         });
   }
 
+  /** The text that an {@code EXECUTE} stands for, or any other statement as it is. */
+  public String expand(String sql) {
+    return inspect(
+        lane ->
+            StatementParser.parse(SourceText.of(sql)).statement() instanceof Statement.Execute named
+                ? prepared.textOf(named, lane.runner())
+                : sql);
+  }
+
   /** What kind of statement this is. It does not run. */
   public Command command(String sql) {
     return inspect(lane -> Command.of(resolve(sql, lane)));

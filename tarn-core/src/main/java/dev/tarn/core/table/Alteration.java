@@ -2,6 +2,7 @@ package dev.tarn.core.table;
 
 import dev.tarn.core.table.Partitioning.RangePartition;
 import dev.tarn.core.type.DataType;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Alteration {
   record AddColumn(String name, DataType type, boolean nullable, @Nullable Object defaultValue)
       implements Alteration {}
+
+  /** Adds all of the columns, or none. */
+  record AddColumns(List<AddColumn> columns) implements Alteration {}
 
   record DropColumn(String name) implements Alteration {}
 
@@ -23,4 +27,12 @@ public sealed interface Alteration {
 
   /** Drops a range together with its rows. */
   record DropRange(RangePartition range, boolean ifExists) implements Alteration {}
+
+  /** The columns that this adds. */
+  default List<AddColumn> addedColumns() {
+    if (this instanceof AddColumn one) {
+      return List.of(one);
+    }
+    return this instanceof AddColumns several ? several.columns() : List.of();
+  }
 }

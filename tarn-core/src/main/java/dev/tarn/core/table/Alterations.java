@@ -43,10 +43,8 @@ public final class Alterations {
   public static TableDefinition apply(
       TableName table, TableDefinition definition, Alteration alteration) {
     Alterations next = new Alterations(table, definition);
-    if (alteration instanceof Alteration.AddColumn add) {
-      next.requireFree(add.name());
-      next.columns.add(
-          new Column(NEW_COLUMN, add.name(), add.type(), add.nullable(), add.defaultValue()));
+    if (alteration instanceof Alteration.AddColumn || alteration instanceof Alteration.AddColumns) {
+      alteration.addedColumns().forEach(next::add);
     } else if (alteration instanceof Alteration.DropColumn drop) {
       next.drop(definition.schema().column(drop.name()));
     } else if (alteration instanceof Alteration.RenameColumn rename) {
@@ -69,8 +67,13 @@ public final class Alterations {
             next.properties));
   }
 
+  private void add(Alteration.AddColumn add) {
+    requireFree(add.name());
+    columns.add(new Column(NEW_COLUMN, add.name(), add.type(), add.nullable(), add.defaultValue()));
+  }
+
   private void requireFree(String name) {
-    if (before.schema().find(name).isPresent()) {
+    if (columns.stream().anyMatch(column -> Names.same(column.name(), name))) {
       throw new TarnException(
           ErrorCode.ALREADY_EXISTS,
           "Column %s already exists in %s: choose another name",

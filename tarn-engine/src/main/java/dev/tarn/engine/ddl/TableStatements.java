@@ -115,9 +115,13 @@ public final class TableStatements {
   /** Empty if there is nothing to do. */
   private Optional<Alteration> alteration(
       TableChange change, TableName name, TableDefinition table) {
-    if (change instanceof TableChange.AddColumn add) {
-      boolean exists = table.schema().find(add.column().name()).isPresent();
-      return exists && add.ifNotExists() ? Optional.empty() : Optional.of(addition(add.column()));
+    if (change instanceof TableChange.AddColumns add) {
+      List<Alteration.AddColumn> added =
+          add.columns().stream()
+              .filter(column -> !add.ifNotExists() || table.schema().find(column.name()).isEmpty())
+              .map(this::addition)
+              .toList();
+      return added.isEmpty() ? Optional.empty() : Optional.of(new Alteration.AddColumns(added));
     }
     if (change instanceof TableChange.DropColumn drop) {
       boolean missing = table.schema().find(drop.name()).isEmpty();
@@ -146,7 +150,7 @@ public final class TableStatements {
     }
   }
 
-  private Alteration addition(ColumnDefinition column) {
+  private Alteration.AddColumn addition(ColumnDefinition column) {
     definitions.noticeIgnoredOptions(List.of(column));
     return new Alteration.AddColumn(
         column.name(), column.type(), column.nullable(), definitions.defaultValue(column));

@@ -13,6 +13,7 @@ import dev.tarn.engine.parse.SqlParser.SetPropertiesContext;
 import dev.tarn.engine.parse.SqlParser.WidenColumnContext;
 import dev.tarn.engine.statement.ColumnDefinition;
 import dev.tarn.engine.statement.TableChange;
+import java.util.List;
 
 /** Reads what follows {@code ALTER TABLE name}. */
 final class TableChangeBuilder extends SqlParserBaseVisitor<TableChange> {
@@ -36,16 +37,12 @@ final class TableChangeBuilder extends SqlParserBaseVisitor<TableChange> {
 
   @Override
   public TableChange visitAddColumn(AddColumnContext rule) {
-    return addColumn(rule.columnDefinition(), rule.ifNotExists() != null);
+    return addColumns(List.of(rule.columnDefinition()), rule.ifNotExists() != null);
   }
 
   @Override
   public TableChange visitAddColumns(AddColumnsContext rule) {
-    if (rule.columnDefinition().size() > 1) {
-      throw StatementBuilder.unsupported(
-          rule.columnDefinition(1).start, "Adding several columns", "use a statement for each");
-    }
-    return addColumn(rule.columnDefinition(0), rule.ifNotExists() != null);
+    return addColumns(rule.columnDefinition(), rule.ifNotExists() != null);
   }
 
   @Override
@@ -78,15 +75,17 @@ final class TableChangeBuilder extends SqlParserBaseVisitor<TableChange> {
         new Alteration.SetProperties(LayoutBuilder.properties(rule.properties())));
   }
 
-  private TableChange addColumn(ColumnDefinitionContext rule, boolean ifNotExists) {
-    ColumnDefinition column =
-        new ColumnBuilder(tokens)
-            .column(
-                rule,
-                (token, key) -> {
-                  throw StatementBuilder.unsupported(
-                      token, "Adding a key column", "create a table with that key");
-                });
-    return new TableChange.AddColumn(column, ifNotExists);
+  private TableChange addColumns(List<ColumnDefinitionContext> rules, boolean ifNotExists) {
+    return new TableChange.AddColumns(rules.stream().map(this::column).toList(), ifNotExists);
+  }
+
+  private ColumnDefinition column(ColumnDefinitionContext rule) {
+    return new ColumnBuilder(tokens)
+        .column(
+            rule,
+            (token, key) -> {
+              throw StatementBuilder.unsupported(
+                  token, "Adding a key column", "create a table with that key");
+            });
   }
 }

@@ -1,10 +1,11 @@
 package dev.tarn.engine.statement;
 
 import dev.tarn.core.table.Alteration;
+import java.util.List;
 
 /** What {@code ALTER TABLE} asks for. */
 public sealed interface TableChange {
-  record AddColumn(ColumnDefinition column, boolean ifNotExists) implements TableChange {}
+  record AddColumns(List<ColumnDefinition> columns, boolean ifNotExists) implements TableChange {}
 
   record DropColumn(String name, boolean ifExists) implements TableChange {}
 

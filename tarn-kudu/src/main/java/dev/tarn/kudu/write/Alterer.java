@@ -21,6 +21,7 @@ import dev.tarn.kudu.schema.TableProperties;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kudu.ColumnSchema;
 import org.apache.kudu.Schema;
 import org.apache.kudu.client.AlterTableOptions;
 import org.apache.kudu.client.KuduTable;
@@ -101,16 +102,9 @@ final class Alterer {
     TableDefinition definition = target.entry().definition();
     Schema kudu = target.table().getSchema();
     AlterTableOptions change = new AlterTableOptions();
-    if (alteration instanceof Alteration.AddColumn add) {
-      if (!add.nullable() && add.defaultValue() == null) {
-        throw new TarnException(
-            ErrorCode.INVALID_DEFINITION,
-            "Cannot add %s to %s as NOT NULL without a default: give it one",
-            add.name(),
-            target.entry().name());
-      }
-      Column column = new Column(0, add.name(), add.type(), add.nullable(), add.defaultValue());
-      return change.addColumn(KuduTypes.column(column).build());
+    if (!alteration.addedColumns().isEmpty()) {
+      alteration.addedColumns().forEach(add -> change.addColumn(column(target.entry(), add)));
+      return change;
     }
     if (alteration instanceof Alteration.DropColumn drop) {
       return change.dropColumn(definition.schema().column(drop.name()).name());
@@ -138,5 +132,19 @@ final class Alterer {
             + " the old one",
         target.entry().name(),
         ((Alteration.WidenColumn) alteration).name());
+  }
+
+  private static ColumnSchema column(TableEntry table, Alteration.AddColumn add) {
+    if (!add.nullable() && add.defaultValue() == null) {
+      throw new TarnException(
+          ErrorCode.INVALID_DEFINITION,
+          "Cannot add %s to %s as NOT NULL without a default: give it one",
+          add.name(),
+          table.name());
+    }
+    return KuduTypes.column(
+            new Column(
+                Alterations.NEW_COLUMN, add.name(), add.type(), add.nullable(), add.defaultValue()))
+        .build();
   }
 }

@@ -49,9 +49,8 @@ final class Redefinition {
     if (next.equals(shape.definition())) {
       return;
     }
-    if (alteration instanceof Alteration.AddColumn add) {
-      prepareAdd(next.schema().column(add.name()));
-    } else if (alteration instanceof Alteration.DropColumn drop) {
+    alteration.addedColumns().forEach(add -> prepareAdd(next.schema().column(add.name())));
+    if (alteration instanceof Alteration.DropColumn drop) {
       checkDrop(shape.column(drop.name()));
     } else if (alteration instanceof Alteration.DropRange drop) {
       dropRows(drop.range());
