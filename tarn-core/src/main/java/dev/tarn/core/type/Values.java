@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Values {
   private static final long MICROS_PER_SECOND = 1_000_000;
+  private static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 
   private Values() {}
 
@@ -57,6 +60,22 @@ public final class Values {
     return ((String) value).getBytes(StandardCharsets.UTF_8);
   }
 
+  /** An instant as a value of a timestamp type. */
+  public static long micros(Instant instant) {
+    return instant.getEpochSecond() * MICROS_PER_SECOND + instant.getNano() / 1000;
+  }
+
+  public static Instant instant(long micros) {
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+
+  /** Whether a value is the time 24:00:00, which SQL has and Java and Iceberg lack. */
+  public static boolean isEndOfDay(DataType type, @Nullable Object value) {
+    return type.kind() == DataType.Kind.TIME
+        && value instanceof Long time
+        && time == MICROS_PER_DAY;
+  }
+
   /** The value as a SQL literal, which a cast to its type reads back unchanged. */
   public static String literal(DataType type, @Nullable Object value) {
     if (value == null) {
@@ -67,10 +86,10 @@ public final class Values {
       case DECIMAL -> ((BigDecimal) value).toPlainString();
       case FLOAT, DOUBLE, STRING, JSON, UUID -> quote(value.toString());
       case BINARY -> quote(HexFormat.of().withPrefix("\\x").formatHex(bytes(value)));
-      case DATE -> quote(date(LocalDate.ofEpochDay((Integer) value)));
+      case DATE -> quote(date((Integer) value));
       case TIME -> quote(time((Long) value));
-      case TIMESTAMP -> quote(timestamp((Long) value));
-      case TIMESTAMPTZ -> quote(timestamp((Long) value) + "+00");
+      case TIMESTAMP -> quote(timestamp((Long) value, ""));
+      case TIMESTAMPTZ -> quote(timestamp((Long) value, "+00"));
       case LIST ->
           ((List<?>) value)
               .stream()
@@ -84,16 +103,27 @@ public final class Values {
     return "'" + text.replace("'", "''") + "'";
   }
 
-  private static String date(LocalDate date) {
-    String text = date.toString();
+  private static String date(long days) {
+    if (Math.abs(days) == Integer.MAX_VALUE) {
+      return infinity(days);
+    }
+    String text = LocalDate.ofEpochDay(days).toString();
     return text.startsWith("+") ? text.substring(1) : text;
   }
 
-  private static String timestamp(long micros) {
-    long day = 86_400 * MICROS_PER_SECOND;
-    return date(LocalDate.ofEpochDay(Math.floorDiv(micros, day)))
+  private static String timestamp(long micros, String offset) {
+    if (micros == Long.MAX_VALUE || micros == -Long.MAX_VALUE) {
+      return infinity(micros);
+    }
+    return date(Math.floorDiv(micros, MICROS_PER_DAY))
         + " "
-        + time(Math.floorMod(micros, day));
+        + time(Math.floorMod(micros, MICROS_PER_DAY))
+        + offset;
+  }
+
+  // As in DuckDB, the infinities are the largest counts.
+  private static String infinity(long count) {
+    return count > 0 ? "infinity" : "-infinity";
   }
 
   private static String time(long micros) {

@@ -29,9 +29,13 @@ final class KeyBounds {
 
   private record Span(StateLayout.Key key, String low, String high) {
     List<Expr> on(Expr value, String type) {
-      return List.of(
-          Call.of(">=", value, new Cast(Literal.of(low), type)),
-          Call.of("<=", value, new Cast(Literal.of(high), type)));
+      return List.of(Call.of(">=", value, end(low, type)), Call.of("<=", value, end(high, type)));
+    }
+
+    private Expr end(String text, String type) {
+      return isZoned(key)
+          ? Call.of("make_timestamptz", Literal.of(Long.parseLong(text)))
+          : new Cast(Literal.of(text), type);
     }
   }
 
@@ -45,17 +49,25 @@ final class KeyBounds {
       sql.append(
           String.format(
               Locale.ROOT,
-              ", CASE WHEN count(%1$s) = count(*) THEN [min(%1$s)::VARCHAR, max(%1$s)::VARCHAR] END",
-              Names.quote(key.column().name())));
+              ", CASE WHEN count(%1$s) = count(*) THEN [%2$s(min(%1$s))::VARCHAR, %2$s(max(%1$s))::VARCHAR] END",
+              Names.quote(key.column().name()),
+              isZoned(key) ? "epoch_us" : ""));
     }
     try (Rows rows = connection.query(sql + " FROM (" + states + ")")) {
       empty = !rows.next() || Objects.equals(rows.value(0), true);
       for (int i = 0; i < keys.size() && !empty; i++) {
-        if (rows.value(i + 1) instanceof List<?> ends && !ends.toString().contains("\0")) {
+        if (rows.value(i + 1) instanceof List<?> ends
+            && ends.stream().allMatch(Objects::nonNull)
+            && !ends.toString().contains("\0")) {
           spans.add(new Span(keys.get(i), ends.get(0).toString(), ends.get(1).toString()));
         }
       }
     }
+  }
+
+  // Such a time's text leaves out the seconds of its offset, and so reads back as another time.
+  private static boolean isZoned(StateLayout.Key key) {
+    return key.column().type().kind() == DataType.Kind.TIMESTAMPTZ;
   }
 
   private static boolean hasUsefulOrder(DataType type) {

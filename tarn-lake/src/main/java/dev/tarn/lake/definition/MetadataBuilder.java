@@ -16,6 +16,7 @@ import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableOptions;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -184,7 +185,10 @@ public final class MetadataBuilder {
         !column.type().isFloatingPoint()
             || (column.defaultValue() instanceof Number number
                 && Double.isFinite(number.doubleValue()));
-    return options.formatVersion() >= 3 && column.type().kind() != DataType.Kind.LIST && finite;
+    return options.formatVersion() >= 3
+        && column.type().kind() != DataType.Kind.LIST
+        && finite
+        && !Values.isEndOfDay(column.type(), column.defaultValue());
   }
 
   private List<Integer> rangeIds(TableDefinition definition, Map<String, String> properties) {

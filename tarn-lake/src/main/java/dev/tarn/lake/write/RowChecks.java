@@ -7,6 +7,7 @@ import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Partitioning;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.Values;
 import dev.tarn.lake.definition.TableShape;
 import dev.tarn.lake.layout.RangeFinder;
 import dev.tarn.lake.rows.Cells;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rows of a staged batch that break the table's definition, a column at a time. */
@@ -44,6 +46,8 @@ final class RowChecks {
       Column column = shape.column(field.column());
       if (field.width() > 0 && column.type().kind() == DataType.Kind.DECIMAL) {
         checkTruncated(batch, column, field.width());
+      } else if (column.type().kind() == DataType.Kind.TIME) {
+        checkTimeOfDay(batch, column);
       }
     }
     if (shape.hasRangeBounds()) {
@@ -130,31 +134,54 @@ final class RowChecks {
 
   // Truncation rounds down, and Iceberg stores the result in the column's own type.
   private void checkTruncated(ChangeBatch batch, Column column, int width) {
+    forEachValue(
+        batch,
+        column,
+        (value, row) -> {
+          BigDecimal decimal = (BigDecimal) value;
+          BigInteger rest = decimal.unscaledValue().mod(BigInteger.valueOf(width));
+          BigDecimal truncated = decimal.subtract(new BigDecimal(rest, decimal.scale()));
+          if (truncated.precision() > column.type().precision()) {
+            outOfRange(
+                row,
+                column,
+                String.format(
+                    Locale.ROOT,
+                    "%s falls in the partition %s, which %s cannot hold: widen the column",
+                    decimal,
+                    truncated,
+                    column.type()));
+          }
+        });
+  }
+
+  // Iceberg cannot name such a partition, so no checkpoint could ever file the row.
+  private void checkTimeOfDay(ChangeBatch batch, Column column) {
+    forEachValue(
+        batch,
+        column,
+        (value, row) -> {
+          if (Values.isEndOfDay(column.type(), value)) {
+            outOfRange(row, column, "24:00:00 cannot be a partition's value: use a time before it");
+          }
+        });
+  }
+
+  private void forEachValue(ChangeBatch batch, Column column, ObjIntConsumer<Object> check) {
     int index = staging.rows().indexOf(column.id());
     Cells cells = staging.rows().of(column);
     for (int row = 0; row < batch.rowCount(); row++) {
       Object value =
           staging.isAbsent(index, first + row) ? column.defaultValue() : cells.get(first + row);
-      if (value instanceof BigDecimal decimal && !batch.operation(row).usesOnlyKey()) {
-        BigInteger rest = decimal.unscaledValue().mod(BigInteger.valueOf(width));
-        BigDecimal truncated = decimal.subtract(new BigDecimal(rest, decimal.scale()));
-        if (truncated.precision() > column.type().precision()) {
-          broken.putIfAbsent(
-              row,
-              new Rejection(
-                  row,
-                  ErrorCode.VALUE_OUT_OF_RANGE,
-                  String.format(
-                      Locale.ROOT,
-                      "%s.%s = %s falls in the partition %s, which %s cannot hold: widen the column",
-                      table,
-                      column.name(),
-                      decimal,
-                      truncated,
-                      column.type())));
-        }
+      if (value != null && !batch.operation(row).usesOnlyKey()) {
+        check.accept(value, row);
       }
     }
+  }
+
+  private void outOfRange(int row, Column column, String problem) {
+    String message = table + "." + column.name() + " = " + problem;
+    broken.putIfAbsent(row, new Rejection(row, ErrorCode.VALUE_OUT_OF_RANGE, message));
   }
 
   private void checkRanges(ChangeBatch batch) {
