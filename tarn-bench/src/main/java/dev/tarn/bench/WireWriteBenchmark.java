@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Single-row durable inserts from 16 clients, into Tarn and into PostgreSQL. */
 final class WireWriteBenchmark {
   private static final int CLIENTS = 16;
-  private static final int WARM_UP_SECONDS = 15;
+  private static final int WARM_UP_SECONDS = 30;
   private static final int SECONDS = 5;
 
   private WireWriteBenchmark() {}
@@ -25,7 +25,10 @@ final class WireWriteBenchmark {
         TarnServer tarn = new TarnServer(folder.resolve("tarn"), List.of())) {
       List<Callable<Connection>> servers = List.of(postgres::connect, tarn::connect);
       List<List<Double>> rates = List.of(new ArrayList<>(), new ArrayList<>());
-      rate(tarn::connect, "warm_up", WARM_UP_SECONDS);
+      rate(postgres::connect, "warm_up", SECONDS);
+      for (int second = 0; second < WARM_UP_SECONDS; second += SECONDS) {
+        rate(tarn::connect, "warm_up_" + second, SECONDS - 1);
+      }
       for (int round = 0; round < rounds; round++) {
         for (int i = 0; i < servers.size(); i++) {
           rates.get(i).add(rate(servers.get(i), "round_" + round, SECONDS));

@@ -34,7 +34,7 @@ final class Dispatcher {
         });
 
     Updates updates = new Updates(context);
-    on(Statement.Insert.class, new Inserts(context)::run);
+    on(Statement.Insert.class, new Inserts(context, engine.sharedCommits())::run);
     on(Statement.Update.class, updates::update);
     on(Statement.Delete.class, updates::delete);
     on(Statement.Truncate.class, updates::truncate);

@@ -4,6 +4,7 @@ import dev.tarn.core.store.Store;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.engine.access.Client;
 import dev.tarn.engine.account.Accounts;
+import dev.tarn.engine.dml.SharedCommits;
 import dev.tarn.engine.relation.Admission;
 import dev.tarn.engine.relation.SessionSettings;
 import dev.tarn.engine.system.QueryHistory;
@@ -16,6 +17,7 @@ public final class Engine implements AutoCloseable {
   private final DuckDb duck;
   private final QueryHistory history;
   private final Watchdog watchdog = new Watchdog();
+  private final SharedCommits sharedCommits = new SharedCommits();
   private final Admission admission =
       new Admission(Math.max(2, Runtime.getRuntime().availableProcessors()));
   private @Nullable Accounts accounts;
@@ -67,6 +69,10 @@ public final class Engine implements AutoCloseable {
 
   Admission admission() {
     return admission;
+  }
+
+  SharedCommits sharedCommits() {
+    return sharedCommits;
   }
 
   Watchdog watchdog() {

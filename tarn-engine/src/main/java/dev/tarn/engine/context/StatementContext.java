@@ -89,7 +89,12 @@ public record StatementContext(
 
   /** A table whose rows and definition users may change. */
   public Table table(ObjectName name) {
-    return stored(require(ObjectKind.TABLE, name));
+    TableName resolved = resolve(name);
+    refuseSystemSchema(resolved.schema());
+    return store
+        .table(resolved)
+        .filter(table -> kindOf(table) == ObjectKind.TABLE)
+        .orElseGet(() -> stored(require(ObjectKind.TABLE, name)));
   }
 
   /** A table, or the one that holds an analytical view. */

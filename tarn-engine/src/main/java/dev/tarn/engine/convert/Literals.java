@@ -79,6 +79,14 @@ final class Literals {
     }
   }
 
+  /** False if the cell has to be evaluated, whatever its column's type. */
+  static boolean mayRead(Cell cell) {
+    return cell.kind() != CellKind.EXPRESSION
+        || cell.sql().startsWith("CAST('")
+        || TYPED.matcher(cell.sql()).matches()
+        || truth(cell.sql()) != null;
+  }
+
   /** A value that fits both its own type and the column's, as a driver's parameters mostly do. */
   private static @Nullable Object cast(String text, String typeName, DataType type) {
     if (typeName.equals(DuckTypes.name(type))) {

@@ -35,18 +35,10 @@ public record ValueRows(List<List<@Nullable Object>> rows, List<String> rounding
     BitSet openRows = new BitSet();
     BitSet openColumns = new BitSet();
     for (List<Cell> row : cells) {
-      List<@Nullable Object> values = new ArrayList<>(columns.size());
-      for (int i = 0; i < columns.size(); i++) {
-        Cell cell = row.get(i);
-        Optional<Object> literal = Literals.read(cell, columns.get(i).type());
-        values.add(
-            cell.kind() == CellKind.DEFAULT ? columns.get(i).defaultValue() : literal.orElse(null));
-        if (literal.isEmpty() && cell.kind() != CellKind.DEFAULT && cell.kind() != CellKind.NULL) {
-          openRows.set(rows.size());
-          openColumns.set(i);
-        }
-      }
-      rows.add(values);
+      BitSet unread = new BitSet();
+      rows.add(readLiterals(row, columns, unread));
+      openRows.set(rows.size() - 1, !unread.isEmpty());
+      openColumns.or(unread);
     }
     if (openRows.isEmpty() && with.isEmpty()) {
       return new ValueRows(rows, List.of());
@@ -80,6 +72,34 @@ public record ValueRows(List<List<@Nullable Object>> rows, List<String> rounding
           }
         });
     return new ValueRows(rows, conversion.roundings());
+  }
+
+  /** Whether {@link #literals} can read the row for some columns. */
+  public static boolean mayBeLiterals(List<Cell> row) {
+    return row.stream().allMatch(Literals::mayRead);
+  }
+
+  /** A row's values, if all are plain literals, which depend on no table and no setting. */
+  public static Optional<List<@Nullable Object>> literals(List<Cell> row, List<Column> columns) {
+    BitSet unread = new BitSet();
+    List<@Nullable Object> values = readLiterals(row, columns, unread);
+    return unread.isEmpty() ? Optional.of(values) : Optional.empty();
+  }
+
+  /** Leaves the cells that need a query null, and adds their columns to {@code unread}. */
+  private static List<@Nullable Object> readLiterals(
+      List<Cell> row, List<Column> columns, BitSet unread) {
+    List<@Nullable Object> values = new ArrayList<>(columns.size());
+    for (int i = 0; i < columns.size(); i++) {
+      Cell cell = row.get(i);
+      Optional<Object> literal = Literals.read(cell, columns.get(i).type());
+      values.add(
+          cell.kind() == CellKind.DEFAULT ? columns.get(i).defaultValue() : literal.orElse(null));
+      if (literal.isEmpty() && cell.kind() != CellKind.DEFAULT && cell.kind() != CellKind.NULL) {
+        unread.set(i);
+      }
+    }
+    return values;
   }
 
   private static <T> List<T> pick(List<T> items, BitSet positions) {

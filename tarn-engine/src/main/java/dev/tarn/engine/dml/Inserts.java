@@ -13,6 +13,7 @@ import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.convert.SourceQuery;
+import dev.tarn.engine.convert.ValueRows;
 import dev.tarn.engine.statement.RowSource;
 import dev.tarn.engine.statement.RowSource.Cell;
 import dev.tarn.engine.statement.RowSource.CellKind;
@@ -20,17 +21,53 @@ import dev.tarn.engine.statement.Statement;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** {@code INSERT} and {@code UPSERT}. */
 public final class Inserts {
   private final StatementContext context;
+  private final SharedCommits sharedCommits;
 
-  public Inserts(StatementContext context) {
+  public Inserts(StatementContext context, SharedCommits sharedCommits) {
     this.context = context;
+    this.sharedCommits = sharedCommits;
   }
 
   public Outcome run(Statement.Insert insert) {
+    Operation operation = insert.upsert() ? Operation.UPSERT : Operation.INSERT;
+    return writeShared(insert, operation) ? Outcome.changed(1) : writeAlone(insert, operation);
+  }
+
+  /** Only one row of literals can share a commit: it reads nothing, and is rejected as a whole. */
+  private boolean writeShared(Statement.Insert insert, Operation operation) {
+    return insert.with().isEmpty()
+        && insert.source() instanceof RowSource.FromValues values
+        && values.rows().size() == 1
+        && ValueRows.mayBeLiterals(values.rows().get(0))
+        && sharedCommits.write(
+            context.resolve(insert.table()),
+            () -> context.table(insert.table()),
+            operation,
+            schema -> literalRow(insert, values, schema));
+  }
+
+  private static Optional<@Nullable Object[]> literalRow(
+      Statement.Insert insert, RowSource.FromValues values, TableSchema schema) {
+    if (insert.upsert() && !schema.hasPrimaryKey()) {
+      return Optional.empty();
+    }
+    try {
+      List<Column> targets = targets(schema, insert.columns());
+      return ValueRows.literals(rows(insert, values, targets).get(0), targets)
+          .map(literals -> RowLoader.spread(literals, RowLoader.places(schema, targets)));
+    } catch (TarnException raisedAgainWhenAlone) {
+      return Optional.empty();
+    }
+  }
+
+  private Outcome writeAlone(Statement.Insert insert, Operation operation) {
     Table table = context.table(insert.table());
     try (TableWriter writer = table.writer()) {
       TableSchema schema = writer.definition().schema();
@@ -39,7 +76,6 @@ public final class Inserts {
       }
       List<Column> targets = targets(schema, insert.columns());
       RowLoader loader = new RowLoader(context, writer);
-      Operation operation = insert.upsert() ? Operation.UPSERT : Operation.INSERT;
       String word = Names.fold(operation.name());
       if (insert.source() instanceof RowSource.FromValues values) {
         return loader.load(

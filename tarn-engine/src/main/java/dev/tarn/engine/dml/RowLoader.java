@@ -85,16 +85,28 @@ public final class RowLoader {
   }
 
   private void write(ValueRows values, List<Column> targets, Operation operation) {
-    int[] sources = schema.columns().stream().mapToInt(targets::indexOf).toArray();
     ChangeBatchBuilder batch = new ChangeBatchBuilder(schema);
-    @Nullable Object[] cells = new Object[sources.length];
-    for (List<@Nullable Object> row : values.rows()) {
-      for (int i = 0; i < cells.length; i++) {
-        cells[i] = sources[i] < 0 ? ChangeBatchBuilder.ABSENT : row.get(sources[i]);
-      }
-      batch.add(operation, cells);
-    }
+    int[] places = places(schema, targets);
+    values.rows().forEach(row -> batch.add(operation, spread(row, places)));
     write(batch.build());
+  }
+
+  /** For each column of a table, where it is among the targets, or -1. */
+  static int[] places(TableSchema schema, List<Column> targets) {
+    return schema.columns().stream().mapToInt(targets::indexOf).toArray();
+  }
+
+  /** The targets' values as a row of the table, in which the other columns are absent. */
+  static @Nullable Object[] spread(List<@Nullable Object> values, int[] places) {
+    @Nullable Object[] row = new Object[places.length];
+    for (int i = 0; i < row.length; i++) {
+      row[i] = places[i] < 0 ? ChangeBatchBuilder.ABSENT : values.get(places[i]);
+    }
+    return row;
+  }
+
+  static TarnException refusal(Rejection rejection) {
+    return new TarnException(rejection.code(), "%s. No row was changed", rejection.message());
   }
 
   /**
@@ -163,8 +175,7 @@ public final class RowLoader {
     try (changes) {
       List<Rejection> rejections = writer.write(changes, OnRejection.STOP);
       if (!rejections.isEmpty()) {
-        Rejection first = rejections.get(0);
-        throw new TarnException(first.code(), "%s. No row was changed", first.message());
+        throw refusal(rejections.get(0));
       }
     }
   }
