@@ -4,6 +4,7 @@ import static dev.tarn.lake.TestWarehouse.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.core.change.Operation;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableSchema;
@@ -15,7 +16,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +37,8 @@ class RowPickerTest {
   private static final NestedField STRING = NestedField.optional(1, "v", Types.StringType.get());
 
   private final Random random = new Random(1);
+
+  private int writtenRows;
 
   @TempDir Path folder;
 
@@ -82,6 +84,14 @@ class RowPickerTest {
       assertPicks(NUMBER, INT, 20 * modulus, id -> id % 11 == 0 ? null : id % modulus);
     }
     assertPicks(TEXT, STRING, 130_000, id -> id % 13 == 0 ? null : "row " + id);
+  }
+
+  @Test
+  void aDictionaryTellsApartValuesThatDifferOnlyInPadding() {
+    List<String> values =
+        List.of(
+            "", "\0", "a", "a\0", "a\0\0\0\0\0\0\0", "a\0\0\0\0\0\0\0\0", "abcdefgh1", "abcdefgh2");
+    assertPicks(TEXT, STRING, 2000, id -> values.get(id % values.size()));
   }
 
   @Test
@@ -136,18 +146,27 @@ class RowPickerTest {
   private Path write(Column column, NestedField field, int count, IntFunction<Object> value) {
     Rows rows = Rows.create(List.of(column));
     IntStream.range(0, count).forEach(id -> rows.cells().get(0).add(value.apply(id)));
-    ParquetWriter writer = new ParquetWriter(folder.resolve("rows.parquet"), List.of(field));
+    Path file = folder.resolve("rows.parquet");
+    ParquetWriter writer = new ParquetWriter(file, List.of(field));
     writer.write(rows, rows.all());
     writer.finish();
-    return writer.path();
+    writtenRows = count;
+    return file;
   }
 
-  private static Optional<List<Object>> pick(
+  private Optional<List<Object>> pick(
       Path file, Column column, NestedField field, int[] positions) {
-    return RowPicker.pick(file, List.of(column), List.of(field), positions)
-        .map(
-            rows ->
-                new ArrayList<>(
-                    Arrays.stream(rows.all()).mapToObj(rows.cells().get(0)::get).toList()));
+    Rows rows = Rows.create(List.of(column));
+    try {
+      return RowPicker.open(file, writtenRows, List.of(field))
+          .map(
+              picker -> {
+                picker.pick(positions, rows);
+                return Arrays.stream(rows.all()).mapToObj(rows.cells().get(0)::get).toList();
+              });
+    } catch (TarnException e) {
+      assertThat(e).hasMessageContaining("is damaged");
+      return Optional.empty();
+    }
   }
 }

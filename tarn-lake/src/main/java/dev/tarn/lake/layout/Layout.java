@@ -62,7 +62,7 @@ public final class Layout {
   }
 
   /** Whether only Tarn can tell a row's partition. */
-  public boolean hasHiddenLevels() {
+  private boolean hasHiddenLevels() {
     return levels.stream().anyMatch(Level::isHidden);
   }
 

@@ -8,14 +8,13 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 
 /** Takes some rows out of a chunk that {@link ChunkEncoder} made of a column that is no list. */
 final class ChunkDecoder implements AutoCloseable {
-  private static final int NULL = -1;
+  private static final int NULL = PlainValues.NULL;
 
   private final ZstdDecompressCtx zstd = new ZstdDecompressCtx();
   private final ByteSink dictionaryPage = new ByteSink();
@@ -41,18 +40,21 @@ final class ChunkDecoder implements AutoCloseable {
     int[] indexes = column.isOptional(0) ? skipNulls(page, rows) : rows.clone();
     PlainValues values;
     if (dictionary == null) {
-      values = new PlainValues(column.leaf(), page, Arrays.stream(indexes).max().orElse(NULL) + 1);
+      values = new PlainValues(column.leaf(), page, countUpToLast(indexes));
     } else {
       values = dictionary;
       replaceWithCodes(page, indexes);
     }
-    for (int index : indexes) {
-      if (index == NULL) {
-        target.add(null);
-      } else {
-        values.copy(index, target);
+    values.copy(indexes, target);
+  }
+
+  private static int countUpToLast(int[] ascending) {
+    for (int i = ascending.length - 1; i >= 0; i--) {
+      if (ascending[i] != NULL) {
+        return ascending[i] + 1;
       }
     }
+    return 0;
   }
 
   /** Reads the definition levels, and returns each row's index among the values. */

@@ -50,17 +50,9 @@ final class ColumnMetrics {
     if (ordered.length == 0) {
       return statistics;
     }
-    int least = ordered[0];
-    int greatest = ordered[0];
-    for (int row : ordered) {
-      if (cells.compare(row, least) < 0) {
-        least = row;
-      } else if (cells.compare(row, greatest) > 0) {
-        greatest = row;
-      }
-    }
-    Object low = withZero(requireNonNull(cells.get(least)), -0.0);
-    Object high = withZero(requireNonNull(cells.get(greatest)), 0.0);
+    Cells.Extremes extremes = cells.extremes(ordered);
+    Object low = withZero(requireNonNull(cells.get(extremes.least())), -0.0);
+    Object high = withZero(requireNonNull(cells.get(extremes.greatest())), 0.0);
     min = min == null || Values.compare(cells.type(), low, min) < 0 ? low : min;
     max = max == null || Values.compare(cells.type(), high, max) > 0 ? high : max;
 

@@ -28,23 +28,38 @@ final class Dictionary {
     if (limit == 0 || cells.type().kind() == DataType.Kind.BOOLEAN) {
       return null;
     }
+    // Most columns that fail do so at once, and are spared the large tables.
+    if (rows.length > SAMPLE && of(cells, rows, SAMPLE, MAX_ENTRIES_IN_SAMPLE) == null) {
+      return null;
+    }
+    return of(cells, rows, rows.length, limit);
+  }
+
+  private static @Nullable Dictionary of(Cells cells, int[] rows, int count, int limit) {
     int[] slots = new int[Integer.highestOneBit(limit) * 4];
     int[] entries = new int[limit];
-    int[] codes = new int[rows.length];
+    long[] words = new long[limit];
+    int[] codes = new int[count];
     int size = 0;
-    for (int i = 0; i < rows.length; i++) {
-      int slot = (int) hash(cells, rows[i]) & (slots.length - 1);
-      while (slots[slot] != 0 && !same(cells, entries[slots[slot] - 1], rows[i])) {
+    for (int i = 0; i < count; i++) {
+      int row = rows[i];
+      long word = word(cells, row);
+      int slot = (int) Hashes.of(word) & (slots.length - 1);
+      int code = slots[slot] - 1;
+      while (code >= 0 && !(words[code] == word && sameBeyondWord(cells, entries[code], row))) {
         slot = (slot + 1) & (slots.length - 1);
+        code = slots[slot] - 1;
       }
-      if (slots[slot] == 0) {
-        if (size == limit || (i < SAMPLE && size == MAX_ENTRIES_IN_SAMPLE)) {
+      if (code < 0) {
+        if (size == limit) {
           return null;
         }
-        entries[size++] = rows[i];
+        code = size++;
+        entries[code] = row;
+        words[code] = word;
         slots[slot] = size;
       }
-      codes[i] = slots[slot] - 1;
+      codes[i] = code;
     }
     return new Dictionary(Arrays.copyOf(entries, size), codes);
   }
@@ -59,16 +74,19 @@ final class Dictionary {
     return codes;
   }
 
-  private static long hash(Cells cells, int row) {
-    return cells instanceof ByteCells bytes
-        ? Hashes.of(bytes.data(), bytes.start(row), bytes.end(row))
-        : Hashes.of(((LongCells) cells).at(row));
+  /** The value bit for bit, so that -0.0 keeps its sign, or a hash of one that is too long. */
+  private static long word(Cells cells, int row) {
+    if (cells instanceof ByteCells bytes) {
+      return bytes.length(row) <= Long.BYTES
+          ? bytes.prefix(row)
+          : Hashes.of(bytes.data(), bytes.start(row), bytes.end(row));
+    }
+    return ((LongCells) cells).at(row);
   }
 
-  // Bit for bit, so that -0.0 keeps its sign.
-  private static boolean same(Cells cells, int left, int right) {
-    return cells instanceof LongCells longs
-        ? longs.at(left) == longs.at(right)
-        : cells.compare(left, right) == 0;
+  private static boolean sameBeyondWord(Cells cells, int left, int right) {
+    return !(cells instanceof ByteCells bytes)
+        || (bytes.length(left) == bytes.length(right)
+            && (bytes.length(left) <= Long.BYTES || bytes.compare(left, right) == 0));
   }
 }

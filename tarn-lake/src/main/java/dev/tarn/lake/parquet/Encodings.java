@@ -82,7 +82,7 @@ final class Encodings {
 
   private static void writeByteArrays(ByteSink out, ByteCells cells, int[] rows) {
     for (int row : rows) {
-      int length = cells.end(row) - cells.start(row);
+      int length = cells.length(row);
       out.writeInt(length);
       out.write(cells.data(), cells.start(row), length);
     }

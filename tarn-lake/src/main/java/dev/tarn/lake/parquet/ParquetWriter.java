@@ -111,10 +111,6 @@ public final class ParquetWriter {
     }
   }
 
-  public Path path() {
-    return path;
-  }
-
   public long length() {
     return length;
   }

@@ -10,6 +10,9 @@ import org.apache.parquet.format.Type;
 
 /** The values that {@link Encodings#writePlain} wrote, by their index. */
 final class PlainValues {
+  /** In place of an index, for a cell that has no value. */
+  static final int NULL = -1;
+
   private static final int FIXED_CELL_BYTES = 16;
 
   private final SchemaElement leaf;
@@ -30,16 +33,35 @@ final class PlainValues {
     }
   }
 
-  void copy(int index, Cells target) {
-    switch (leaf.getType()) {
-      case BYTE_ARRAY ->
-          ((ByteCells) target)
-              .addBytes(
-                  page.array(),
-                  page.arrayOffset() + starts[index] + Integer.BYTES,
-                  page.getInt(starts[index]));
-      case FIXED_LEN_BYTE_ARRAY -> copyFixed(index, (ByteCells) target);
-      default -> ((LongCells) target).addLong(number(index));
+  void copy(int[] indexes, Cells target) {
+    target.reserve(indexes.length);
+    if (target instanceof LongCells numbers) {
+      copyNumbers(indexes, numbers);
+    } else {
+      copyBytes(indexes, (ByteCells) target);
+    }
+  }
+
+  private void copyNumbers(int[] indexes, LongCells target) {
+    for (int index : indexes) {
+      if (index == NULL) {
+        target.add(null);
+      } else {
+        target.addLong(number(index));
+      }
+    }
+  }
+
+  private void copyBytes(int[] indexes, ByteCells target) {
+    for (int index : indexes) {
+      if (index == NULL) {
+        target.add(null);
+      } else if (leaf.getType() == Type.BYTE_ARRAY) {
+        int at = starts[index];
+        target.addBytes(page.array(), page.arrayOffset() + at + Integer.BYTES, page.getInt(at));
+      } else {
+        copyFixed(index, target);
+      }
     }
   }
 

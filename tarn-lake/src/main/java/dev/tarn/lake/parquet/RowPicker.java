@@ -1,11 +1,13 @@
 package dev.tarn.lake.parquet;
 
-import dev.tarn.core.table.Column;
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.lake.rows.Rows;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -17,58 +19,100 @@ import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
 
 /**
- * Reads scattered rows of the files that {@link ParquetWriter} wrote. A query would decode every
- * value of the row groups that they lie in; this only decompresses them.
+ * Reads chosen rows of a file that {@link ParquetWriter} wrote. A query would decode every value of
+ * the row groups that they lie in, and copy it twice; this decompresses them and takes what it
+ * needs.
  */
 public final class RowPicker {
   private static final String WRITER = "tarn version 1";
   private static final int TRAILER_BYTES = 8;
-
   // Each core holds a chunk on the heap.
   private static final int MAX_CHUNK_BYTES = 8 << 20;
 
-  private RowPicker() {}
+  private final Path path;
+  private final List<ParquetColumn> columns;
+  private final List<Group> groups;
+
+  /** A row group: its positions, and the chunk of each column. */
+  record Group(int start, int end, List<ColumnMetaData> chunks) {}
+
+  private RowPicker(Path path, List<ParquetColumn> columns, List<Group> groups) {
+    this.path = path;
+    this.columns = columns;
+    this.groups = groups;
+  }
 
   /**
-   * The rows at some ascending positions. It is empty if they are left to a general reader: for
-   * another engine's file, a list, a column that was added or widened since, or very wide values.
-   * The same goes for damage, which that reader reports.
-   *
-   * @param fields the columns in Iceberg's terms, in the same order
+   * Reads a file's footer. It is empty if the file is left to a general reader: for another
+   * engine's file, a list, a column that was added or widened since, or very wide values. The same
+   * goes for a missing file or a damaged footer, which that reader reports.
    */
-  public static Optional<Rows> pick(
-      Path path, List<Column> columns, List<NestedField> fields, int[] positions) {
-    List<ParquetColumn> stored = fields.stream().map(ParquetColumn::of).toList();
-    if (stored.stream().anyMatch(column -> column.maxRepetition() > 0)) {
+  public static Optional<RowPicker> open(Path path, long fileRows, List<NestedField> fields) {
+    List<ParquetColumn> columns = fields.stream().map(ParquetColumn::of).toList();
+    if (columns.stream().anyMatch(column -> column.maxRepetition() > 0)) {
       return Optional.empty();
     }
-    try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r");
-        ChunkDecoder decoder = new ChunkDecoder()) {
+    try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
       FileMetaData footer = footer(file);
-      int[] chunks = stored.stream().mapToInt(column -> chunkOf(column, footer)).toArray();
+      int[] chunks = columns.stream().mapToInt(column -> chunkOf(column, footer)).toArray();
       if (!WRITER.equals(footer.getCreated_by())
           || Arrays.stream(chunks).anyMatch(chunk -> chunk < 0)) {
         return Optional.empty();
       }
-      Rows rows = Rows.create(columns);
-      int first = 0;
+      List<Group> groups = new ArrayList<>();
+      int end = 0;
       for (RowGroup group : footer.getRow_groups()) {
-        int count = Math.toIntExact(group.getNum_rows());
-        int[] inGroup = within(positions, first, count);
-        for (int i = 0; i < chunks.length && inGroup.length > 0; i++) {
-          ColumnMetaData chunk = group.getColumns().get(chunks[i]).getMeta_data();
-          if (chunk.getTotal_uncompressed_size() > MAX_CHUNK_BYTES) {
-            return Optional.empty();
-          }
-          decoder.decode(stored.get(i), read(file, chunk), count, inGroup, rows.cells().get(i));
-        }
-        first += count;
+        int start = end;
+        end = Math.toIntExact(start + group.getNum_rows());
+        groups.add(
+            new Group(
+                start,
+                end,
+                Arrays.stream(chunks)
+                    .mapToObj(i -> group.getColumns().get(i).getMeta_data())
+                    .toList()));
       }
-      return first == footer.getNum_rows() && rows.size() == positions.length
-          ? Optional.of(rows)
+      return end == fileRows && groups.stream().allMatch(RowPicker::isReadable)
+          ? Optional.of(new RowPicker(path, columns, groups))
           : Optional.empty();
     } catch (IOException | RuntimeException damaged) {
       return Optional.empty();
+    }
+  }
+
+  private static boolean isReadable(Group group) {
+    return group.start < group.end
+        && group.chunks.stream()
+            .allMatch(chunk -> chunk.getTotal_uncompressed_size() <= MAX_CHUNK_BYTES);
+  }
+
+  List<Group> groups() {
+    return groups;
+  }
+
+  /** Adds the rows at some ascending positions. After a failure, the target is of no use. */
+  public void pick(int[] positions, Rows target) {
+    int expected = target.size() + positions.length;
+    try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r");
+        ChunkDecoder decoder = new ChunkDecoder()) {
+      for (Group group : groups) {
+        int[] rows = within(positions, group);
+        for (int i = 0; i < columns.size() && rows.length > 0; i++) {
+          byte[] chunk = read(file, group.chunks.get(i));
+          decoder.decode(
+              columns.get(i), chunk, group.end - group.start, rows, target.cells().get(i));
+        }
+      }
+      if (target.size() != expected) {
+        throw new IOException("It has too few rows");
+      }
+    } catch (IOException | RuntimeException e) {
+      throw new TarnException(
+          ErrorCode.DATA_DAMAGED,
+          e,
+          "Data file %s is damaged or unreadable (%s): restore it from a backup",
+          path,
+          String.valueOf(e.getMessage()));
     }
   }
 
@@ -86,11 +130,12 @@ public final class RowPicker {
   }
 
   /** The positions that lie in a row group, counted from its start. */
-  private static int[] within(int[] positions, int first, int count) {
-    return Arrays.stream(
-            positions, countBelow(positions, first), countBelow(positions, first + count))
-        .map(position -> position - first)
-        .toArray();
+  private static int[] within(int[] positions, Group group) {
+    int[] rows =
+        Arrays.copyOfRange(
+            positions, countBelow(positions, group.start), countBelow(positions, group.end));
+    Arrays.setAll(rows, i -> rows[i] - group.start);
+    return rows;
   }
 
   private static int countBelow(int[] positions, int bound) {

@@ -4,9 +4,12 @@ import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.DataType.Kind;
 import dev.tarn.core.type.Values;
 import dev.tarn.lake.io.ByteSink;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -17,6 +20,8 @@ import org.apache.arrow.vector.FieldVector;
 /** Text as UTF-8, binary values, UUIDs, and long decimals as 16 big-endian bytes. */
 public final class ByteCells extends SlicedCells {
   private static final int FIXED_WIDTH = 16;
+  private static final VarHandle BIG_ENDIAN =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private byte[] data = new byte[0];
 
@@ -41,7 +46,24 @@ public final class ByteCells extends SlicedCells {
     if (type.kind() == Kind.DECIMAL && data[start(left)] != data[start(right)]) {
       return Byte.compare(data[start(left)], data[start(right)]);
     }
-    return Arrays.compareUnsigned(data, start(left), end(left), data, start(right), end(right));
+    int order = Long.compareUnsigned(prefix(left), prefix(right));
+    return order != 0
+        ? order
+        : Arrays.compareUnsigned(data, start(left), end(left), data, start(right), end(right));
+  }
+
+  /** A cell's first eight bytes as a big-endian number, padded with zeros. */
+  public long prefix(int row) {
+    int start = start(row);
+    int length = Math.min(end(row) - start, Long.BYTES);
+    if (length > 0 && start + Long.BYTES <= data.length) {
+      return (long) BIG_ENDIAN.get(data, start) & (-1L << (Long.SIZE - Byte.SIZE * length));
+    }
+    long prefix = 0;
+    for (int i = 0; i < length; i++) {
+      prefix |= (data[start + i] & 0xffL) << (Long.SIZE - Byte.SIZE * (i + 1));
+    }
+    return prefix;
   }
 
   @Override
@@ -51,7 +73,7 @@ public final class ByteCells extends SlicedCells {
 
   @Override
   Object value(int row) {
-    int length = end(row) - start(row);
+    int length = length(row);
     return switch (type.kind()) {
       case STRING, JSON -> new String(data, start(row), length, StandardCharsets.UTF_8);
       case DECIMAL -> new BigDecimal(new BigInteger(data, start(row), length), type.scale());
@@ -66,7 +88,7 @@ public final class ByteCells extends SlicedCells {
   @Override
   void copyTo(FieldVector vector, int index, int row) {
     if (vector instanceof BaseVariableWidthVector bytes) {
-      bytes.setSafe(index, data, start(row), end(row) - start(row));
+      bytes.setSafe(index, data, start(row), length(row));
     } else {
       super.copyTo(vector, index, row);
     }
@@ -74,8 +96,8 @@ public final class ByteCells extends SlicedCells {
 
   @Override
   void writeKeyValue(int row, ByteSink key) {
-    key.writeVarInt(end(row) - start(row));
-    key.write(data, start(row), end(row) - start(row));
+    key.writeVarInt(length(row));
+    key.write(data, start(row), length(row));
   }
 
   @Override
@@ -95,7 +117,7 @@ public final class ByteCells extends SlicedCells {
   @Override
   void setFrom(Cells source, int row) {
     ByteCells cells = (ByteCells) source;
-    set(cells.data, cells.start(row), cells.end(row) - cells.start(row));
+    set(cells.data, cells.start(row), cells.length(row));
   }
 
   private void set(byte[] source, int from, int length) {

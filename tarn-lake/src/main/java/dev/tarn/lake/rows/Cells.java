@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class Cells permits LongCells, SlicedCells {
   /** The most digits of a decimal that is held as a long. */
-  public static final int LONG_DIGITS = 18;
+  private static final int LONG_DIGITS = 18;
 
   final DataType type;
   boolean[] nulls = new boolean[0];
@@ -89,11 +89,12 @@ public abstract sealed class Cells permits LongCells, SlicedCells {
     reserve(count);
     setFrom(vector, count);
     if (vector.getNullCount() > 0) {
+      byte[] present = new byte[(count + 7) / Byte.SIZE];
+      vector.getValidityBuffer().getBytes(0, present);
       for (int row = 0; row < count; row++) {
-        if (vector.isNull(row)) {
-          markNull(size + row);
-        }
+        nulls[size + row] = (present[row >>> 3] >>> (row & 7) & 1) == 0;
       }
+      hasNulls = true;
     }
     size += count;
   }
@@ -121,6 +122,23 @@ public abstract sealed class Cells permits LongCells, SlicedCells {
 
   /** Orders two cells that are not null, as {@link Values#compare} does. */
   public abstract int compare(int left, int right);
+
+  /** The rows that hold the least and the greatest of some values. */
+  public record Extremes(int least, int greatest) {}
+
+  /** Searches at least one row, none of them null. */
+  public Extremes extremes(int[] rows) {
+    int least = rows[0];
+    int greatest = rows[0];
+    for (int row : rows) {
+      if (compare(row, least) < 0) {
+        least = row;
+      } else if (compare(row, greatest) > 0) {
+        greatest = row;
+      }
+    }
+    return new Extremes(least, greatest);
+  }
 
   /** Writes bytes that are equal just for cells that are equal as keys, and that show their end. */
   public final void writeKey(int row, ByteSink key) {
@@ -155,7 +173,8 @@ public abstract sealed class Cells permits LongCells, SlicedCells {
 
   abstract Cells share();
 
-  final void reserve(int more) {
+  /** Makes room for more cells. */
+  public final void reserve(int more) {
     if (size + more > nulls.length) {
       int capacity = Math.max(size + more, size * 2);
       nulls = Arrays.copyOf(nulls, capacity);

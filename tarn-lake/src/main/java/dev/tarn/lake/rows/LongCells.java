@@ -55,6 +55,28 @@ public final class LongCells extends Cells {
   }
 
   @Override
+  public Extremes extremes(int[] rows) {
+    if (floating) {
+      return super.extremes(rows);
+    }
+    int least = rows[0];
+    int greatest = rows[0];
+    long low = values[least];
+    long high = low;
+    for (int row : rows) {
+      long value = values[row];
+      if (value < low) {
+        least = row;
+        low = value;
+      } else if (value > high) {
+        greatest = row;
+        high = value;
+      }
+    }
+    return new Extremes(least, greatest);
+  }
+
+  @Override
   public long bytes() {
     return size * 9L;
   }

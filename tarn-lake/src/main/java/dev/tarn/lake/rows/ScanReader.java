@@ -3,6 +3,7 @@ package dev.tarn.lake.rows;
 import dev.tarn.core.scan.Scan;
 import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.type.DataType;
 import dev.tarn.duckdb.ColumnBatches;
 import dev.tarn.duckdb.DuckConnection;
 import dev.tarn.duckdb.DuckDb;
@@ -31,6 +32,28 @@ public final class ScanReader {
 
   /** Rows that were read, and where each lies. */
   public record Chunk(Rows rows, int firstPart, LongCells parts, LongCells positions) {
+    public static Chunk empty(List<Column> columns) {
+      return new Chunk(
+          Rows.create(columns), 0, new LongCells(DataType.INT), new LongCells(DataType.BIGINT));
+    }
+
+    /** Notes where the rows that were just added lie. */
+    public void addPlaces(int part, int[] added) {
+      for (int position : added) {
+        parts.addLong(part);
+        positions.addLong(position);
+      }
+    }
+
+    /** The same rows, read from a selection of a longer list, as if from that list. */
+    public Chunk renumbered(List<Integer> selection) {
+      LongCells inList = new LongCells(DataType.INT);
+      for (int row = 0; row < parts.size(); row++) {
+        inList.addLong(selection.get(part(row)));
+      }
+      return new Chunk(rows, 0, inList, positions);
+    }
+
     /** The index of the row's file in the list that was read. */
     public int part(int row) {
       return firstPart + (int) parts.at(row);

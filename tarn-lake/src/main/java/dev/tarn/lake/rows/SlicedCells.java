@@ -19,6 +19,10 @@ public abstract sealed class SlicedCells extends Cells permits ByteCells, ListCe
     return offsets[row + 1];
   }
 
+  public final int length(int row) {
+    return end(row) - start(row);
+  }
+
   @Override
   final void grow(int capacity) {
     offsets = Arrays.copyOf(offsets, capacity + 1);

@@ -9,6 +9,9 @@ import dev.tarn.lake.commit.DataWriter;
 import dev.tarn.lake.commit.FileChanges;
 import dev.tarn.lake.commit.NewFile;
 import dev.tarn.lake.index.Address;
+import dev.tarn.lake.parquet.DataFileReader;
+import dev.tarn.lake.rows.Rows;
+import dev.tarn.lake.rows.ScanReader;
 import dev.tarn.lake.state.DataEntry;
 import dev.tarn.lake.state.TableState;
 import dev.tarn.lake.state.Warehouse;
@@ -17,6 +20,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -83,26 +88,27 @@ final class Compaction implements Step {
       BooleanSupplier cancelled) {
     Warehouse warehouse = state.head().warehouse();
     List<Column> cluster = DataWriter.clusterColumns(state.shape());
-    warehouse
-        .reader()
-        .read(
-            files,
-            state.shape().stored(),
-            cluster.isEmpty()
-                ? ""
-                : cluster.stream()
-                    .map(c -> Names.quote(c.name()))
-                    .collect(joining(", ", "ORDER BY ", "")),
-            rows -> cancelled.getAsBoolean() || rows.bytes() > warehouse.tuning().spillBytes() / 2,
-            chunk -> {
-              if (cancelled.getAsBoolean()) {
-                throw new CancellationException();
-              }
-              writer.write(
-                  chunk.rows(),
-                  chunk.rows().all(),
-                  row -> Address.of(first + chunk.part(row), chunk.position(row)));
-            });
+    Predicate<Rows> isFull =
+        rows -> cancelled.getAsBoolean() || rows.bytes() > warehouse.tuning().spillBytes() / 2;
+    Consumer<ScanReader.Chunk> write =
+        chunk -> {
+          if (cancelled.getAsBoolean()) {
+            throw new CancellationException();
+          }
+          writer.write(
+              chunk.rows(),
+              chunk.rows().all(),
+              row -> Address.of(first + chunk.part(row), chunk.position(row)));
+        };
+    List<Column> columns = state.shape().stored();
+    if (cluster.isEmpty()) {
+      new DataFileReader(warehouse.reader(), state.shape().schema(), columns)
+          .read(files, isFull, write);
+    } else {
+      String order =
+          cluster.stream().map(c -> Names.quote(c.name())).collect(joining(", ", "ORDER BY ", ""));
+      warehouse.reader().read(files, columns, order, isFull, write);
+    }
     return writer.finish();
   }
 

@@ -1,7 +1,6 @@
 package dev.tarn.lake.write;
 
 import dev.tarn.core.store.Table.VersionInfo;
-import dev.tarn.core.table.Column;
 import dev.tarn.lake.commit.DataWriter;
 import dev.tarn.lake.commit.FileChanges;
 import dev.tarn.lake.commit.SnapshotCommit;
@@ -45,7 +44,7 @@ final class Adoption {
     }
     TableShape shape = head.shape(metadata.currentSchemaId());
     if (shape.hasKey()) {
-      supersededRows(head, foreign, log, shape.key()).forEach(files::delete);
+      supersededRows(head, foreign, log, shape).forEach(files::delete);
     }
     new DataWriter(loader.folder(), shape, new Layout(shape, metadata.spec()))
         .writeAll(log.rows().as(shape.stored()), log.live().toArray(), Address.LOG)
@@ -55,13 +54,13 @@ final class Adoption {
   }
 
   private static Map<String, RoaringBitmap> supersededRows(
-      Head head, FileSet files, LogTail log, List<Column> key) {
+      Head head, FileSet files, LogTail log, TableShape shape) {
     long rows = files.data().values().stream().mapToLong(DataEntry::rows).sum();
-    try (RowIndex index = new RowIndex(head.warehouse(), key, rows)) {
+    try (RowIndex index = new RowIndex(head.warehouse(), shape, rows)) {
       AddressSet removals = new AddressSet();
       index.load(files.data().values(), head::deleted, removals::add);
       for (Rows touched : List.of(log.rows(), log.deletedKeys())) {
-        Keys keys = Keys.of(touched.as(key), 0);
+        Keys keys = Keys.of(touched.as(shape.key()), 0);
         for (int row = 0; row < keys.size(); row++) {
           long address = index.keys().put(keys, row, Address.NONE);
           if (address != Address.NONE) {

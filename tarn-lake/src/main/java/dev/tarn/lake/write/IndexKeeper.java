@@ -74,7 +74,7 @@ final class IndexKeeper {
 
   private RowIndex replace(TableState state, long expectedRows) {
     discard();
-    index = new RowIndex(state.head().warehouse(), state.shape().key(), expectedRows);
+    index = new RowIndex(state.head().warehouse(), state.shape(), expectedRows);
     return index;
   }
 }

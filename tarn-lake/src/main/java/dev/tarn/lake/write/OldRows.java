@@ -1,21 +1,18 @@
 package dev.tarn.lake.write;
 
-import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.core.table.Column;
 import dev.tarn.lake.index.Address;
 import dev.tarn.lake.io.Workers;
+import dev.tarn.lake.parquet.DataFileReader;
 import dev.tarn.lake.parquet.RowPicker;
 import dev.tarn.lake.rows.Cells;
 import dev.tarn.lake.rows.Rows;
-import dev.tarn.lake.state.DataEntry;
 import dev.tarn.lake.state.TableState;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
-import org.apache.iceberg.types.Types.NestedField;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Rows that lie in the log or in data files, fetched together. */
@@ -50,22 +47,20 @@ final class OldRows {
   /** Fetches what needs no query, and returns the rest. A query gets remote files side by side. */
   private Map<Integer, RoaringBitmap> pick(
       TableState state, RowIndex index, Map<Integer, RoaringBitmap> wanted) {
-    List<NestedField> fields =
-        fetched.columns().stream()
-            .map(column -> state.shape().schema().findField(column.id()))
-            .toList();
+    DataFileReader reader =
+        new DataFileReader(
+            state.head().warehouse().reader(), state.shape().schema(), fetched.columns());
     Map<Integer, RoaringBitmap> left = new ConcurrentSkipListMap<>(wanted);
     Workers.forEach(
         List.copyOf(wanted.entrySet()),
         at -> {
-          DataEntry file = index.file(at.getKey());
-          int[] positions = at.getValue().toArray();
-          Optional<Rows> picked =
-              file.origin().equals(FileOrigin.LOCAL)
-                  ? RowPicker.pick(file.path(), fetched.columns(), fields, positions)
-                  : Optional.empty();
-          if (picked.isPresent()) {
-            add(picked.get(), row -> Address.of(at.getKey(), positions[row]));
+          RowPicker picker =
+              reader.picker(index.file(at.getKey()).only(at.getValue())).orElse(null);
+          if (picker != null) {
+            int[] positions = at.getValue().toArray();
+            Rows picked = Rows.create(fetched.columns());
+            picker.pick(positions, picked);
+            add(picked, row -> Address.of(at.getKey(), positions[row]));
             left.remove(at.getKey());
           }
         });

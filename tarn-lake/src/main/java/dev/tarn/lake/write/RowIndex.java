@@ -7,10 +7,12 @@ import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.scan.ScanPart.ParquetFile;
 import dev.tarn.core.table.Column;
 import dev.tarn.lake.commit.NewFile;
+import dev.tarn.lake.definition.TableShape;
 import dev.tarn.lake.index.Address;
 import dev.tarn.lake.index.KeyIndex;
 import dev.tarn.lake.index.Keys;
 import dev.tarn.lake.log.LogTail;
+import dev.tarn.lake.parquet.DataFileReader;
 import dev.tarn.lake.rows.Rows;
 import dev.tarn.lake.state.DataEntry;
 import dev.tarn.lake.state.TableState;
@@ -28,8 +30,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** A table's {@link KeyIndex}, and the data files that the places of its addresses stand for. */
 final class RowIndex implements AutoCloseable {
-  private final Warehouse warehouse;
   private final List<Column> key;
+  private final DataFileReader keyReader;
   private final KeyIndex keys;
   private final Map<String, Integer> places = new HashMap<>();
   private final Map<Integer, DataEntry> files = new HashMap<>();
@@ -38,9 +40,9 @@ final class RowIndex implements AutoCloseable {
   // A cautious guess until rows have been fetched: file sizes say little about rows in memory.
   private long fetchedRowBytes = 2048;
 
-  RowIndex(Warehouse warehouse, List<Column> key, long expectedRows) {
-    this.warehouse = warehouse;
-    this.key = key;
+  RowIndex(Warehouse warehouse, TableShape shape, long expectedRows) {
+    this.key = shape.key();
+    this.keyReader = new DataFileReader(warehouse.reader(), shape.schema(), key);
     this.keys =
         new KeyIndex(
             key, expectedRows, Warehouse.tempFolder(warehouse.root()), warehouse.indexHeapLeft());
@@ -69,27 +71,25 @@ final class RowIndex implements AutoCloseable {
       KeyOwner owner,
       LongConsumer duplicates) {
     int[] placeOfPart = entries.stream().mapToInt(this::place).toArray();
-    warehouse
-        .reader()
-        .read(
-            entries.stream().map(entry -> entry.without(deleted.apply(entry))).toList(),
-            key,
-            chunk -> {
-              Keys read = Keys.of(chunk.rows(), 0);
-              IntPredicate owned = owner.owns(chunk.rows(), read);
-              for (int row = 0; row < read.size(); row++) {
-                keys.prefetch(read, row);
-                if (!owned.test(row)) {
-                  continue;
-                }
-                long address = Address.of(placeOfPart[chunk.part(row)], chunk.position(row));
-                long other = keys.put(read, row, address);
-                if (other != Address.NONE) {
-                  keys.put(read, row, Math.max(address, other));
-                  duplicates.accept(Math.min(address, other));
-                }
-              }
-            });
+    keyReader.read(
+        entries.stream().map(entry -> entry.without(deleted.apply(entry))).toList(),
+        rows -> true,
+        chunk -> {
+          Keys read = Keys.of(chunk.rows(), 0);
+          IntPredicate owned = owner.owns(chunk.rows(), read);
+          for (int row = 0; row < read.size(); row++) {
+            keys.prefetch(read, row);
+            if (!owned.test(row)) {
+              continue;
+            }
+            long address = Address.of(placeOfPart[chunk.part(row)], chunk.position(row));
+            long other = keys.put(read, row, address);
+            if (other != Address.NONE) {
+              keys.put(read, row, Math.max(address, other));
+              duplicates.accept(Math.min(address, other));
+            }
+          }
+        });
   }
 
   void load(LogTail log) {
