@@ -11,6 +11,11 @@ public final class Secrets {
   private static final String MASK = "***";
   private static final String WORDS =
       "password|passwd|pwd|secret|token|credential|(?:access|api|private)[._-]?key";
+
+  /** Each of the words holds one of these, which are far quicker to look for. */
+  private static final List<String> STEMS =
+      List.of("passw", "pwd", "secret", "token", "credential", "key");
+
   private static final Pattern SECRET_WORD = Pattern.compile(WORDS, Pattern.CASE_INSENSITIVE);
   private static final Pattern SECRET_NAME =
       Pattern.compile("[\\w.-]*(?:" + WORDS + ")[\\w.-]*", Pattern.CASE_INSENSITIVE);
@@ -38,7 +43,7 @@ public final class Secrets {
     if (USER_STATEMENT.matcher(sql).lookingAt()) {
       return maskUserStatement(sql);
     }
-    if (!sql.contains("://") && !SECRET_WORD.matcher(sql).find()) {
+    if (!sql.contains("://") && !hasSecretWord(sql)) {
       return sql;
     }
     List<? extends Token> tokens = Tokens.lexer(sql).getAllTokens();
@@ -57,6 +62,10 @@ public final class Secrets {
       }
     }
     return masked.toString();
+  }
+
+  private static boolean hasSecretWord(String sql) {
+    return STEMS.stream().anyMatch(Names.fold(sql)::contains) && SECRET_WORD.matcher(sql).find();
   }
 
   /** A mistyped statement may have its password anywhere, so only known words stay. */
