@@ -1,16 +1,22 @@
 package dev.tarn.bench;
 
+import dev.tarn.lake.io.Hashes;
 import dev.tarn.servers.PostgresProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
 
-/** Single-row durable inserts from 16 clients, into Tarn and into PostgreSQL. */
+/**
+ * Single-row durable inserts from 16 clients, into Tarn and into PostgreSQL with its default
+ * settings. Each round has a new table, whose rows must be exactly the acknowledged ones.
+ */
 final class WireWriteBenchmark {
   private static final int CLIENTS = 16;
   private static final int WARM_UP_SECONDS = 30;
@@ -26,6 +32,7 @@ final class WireWriteBenchmark {
       List<Callable<Connection>> servers = List.of(postgres::connect, tarn::connect);
       List<List<Double>> rates = List.of(new ArrayList<>(), new ArrayList<>());
       rate(postgres::connect, "warm_up", SECONDS);
+      // The JIT compiler takes this long to finish, and meanwhile has one of the cores.
       for (int second = 0; second < WARM_UP_SECONDS; second += SECONDS) {
         rate(tarn::connect, "warm_up_" + second, SECONDS - 1);
       }
@@ -34,13 +41,20 @@ final class WireWriteBenchmark {
           rates.get(i).add(rate(servers.get(i), "round_" + round, SECONDS));
         }
       }
-      Measure.header("Server", "Inserts/s", "Ratio");
-      Measure.row("PostgreSQL", Measure.median(rates.get(0)), 1);
-      Measure.row(
-          "Tarn",
-          Measure.median(rates.get(1)),
-          Measure.median(rates.get(1)) / Measure.median(rates.get(0)));
+      Measure.header("Server", "Inserts/s, median", "Lowest", "Highest", "Ratio");
+      report("PostgreSQL", rates.get(0), rates.get(0));
+      report("Tarn", rates.get(1), rates.get(0));
     }
+  }
+
+  private static void report(String name, List<Double> rates, List<Double> peer) {
+    double median = Measure.median(rates);
+    Measure.row(
+        name,
+        median,
+        Collections.min(rates),
+        Collections.max(rates),
+        median / Measure.median(peer));
   }
 
   private static double rate(Callable<Connection> server, String table, int seconds)
@@ -57,9 +71,10 @@ final class WireWriteBenchmark {
             (connection, random) -> {
               try (PreparedStatement insert =
                   connection.prepareStatement("INSERT INTO " + table + " VALUES (?, ?, ?)")) {
-                insert.setLong(1, inserted.incrementAndGet());
-                insert.setInt(2, random.nextInt(100));
-                insert.setString(3, Long.toHexString(random.nextLong()));
+                long id = inserted.incrementAndGet();
+                insert.setLong(1, id);
+                insert.setInt(2, quantity(id));
+                insert.setString(3, note(id));
                 insert.execute();
               }
             });
@@ -68,11 +83,22 @@ final class WireWriteBenchmark {
         clients.await(seconds);
         rate = (inserted.get() - before) / (double) seconds;
       }
-      if (!Clients.rows(control, "SELECT count(*) FROM " + table)
-          .equals(List.of(List.of(inserted.toString())))) {
-        throw new IllegalStateException("Acknowledged rows are missing from " + table);
+      List<List<String>> expected =
+          LongStream.rangeClosed(1, inserted.get())
+              .mapToObj(id -> List.of(String.valueOf(id), String.valueOf(quantity(id)), note(id)))
+              .toList();
+      if (!Clients.rows(control, "SELECT * FROM " + table + " ORDER BY id").equals(expected)) {
+        throw new IllegalStateException(table + " holds other rows than were acknowledged");
       }
       return rate;
     }
+  }
+
+  private static int quantity(long id) {
+    return (int) (id % 100);
+  }
+
+  private static String note(long id) {
+    return Long.toHexString(Hashes.of(id));
   }
 }
