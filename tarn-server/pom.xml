@@ -85,6 +85,11 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>dev.tarn</groupId>
+          <artifactId>tarn-kudu-local</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-api</artifactId>
           <scope>test</scope>
