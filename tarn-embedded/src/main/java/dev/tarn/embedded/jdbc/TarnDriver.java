@@ -1,5 +1,8 @@
 package dev.tarn.embedded.jdbc;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import java.nio.Buffer;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -36,9 +39,20 @@ public final class TarnDriver implements Driver {
       return null;
     }
     try {
+      requireOpenBuffers();
       return JdbcConnection.open(url, properties == null ? new Properties() : properties);
     } catch (RuntimeException failure) {
       throw Facade.translate(failure);
+    }
+  }
+
+  /** Arrow would otherwise fail at the first row, in a static initializer. */
+  private static void requireOpenBuffers() {
+    if (!Buffer.class.getModule().isOpen("java.nio", TarnDriver.class.getModule())) {
+      throw new TarnException(
+          ErrorCode.INVALID_SETTING,
+          "Tarn needs the Java option --add-opens=java.base/java.nio=ALL-UNNAMED: put it on the"
+              + " java command line, or in JDK_JAVA_OPTIONS");
     }
   }
 
