@@ -24,7 +24,7 @@ import dev.tarn.server.jobs.ViewRefresher;
 import dev.tarn.server.metrics.Metrics;
 import dev.tarn.server.postgres.PostgresOptions;
 import dev.tarn.server.postgres.PostgresServer;
-import dev.tarn.server.tls.Tls;
+import dev.tarn.server.security.Tls;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -51,7 +51,7 @@ public record Api(
     routes.add("POST", "/api/token", READER, signIn::start);
     routes.add("DELETE", "/api/token", READER, signIn::end);
 
-    routes.addOpen("GET", "/api/openapi.json", Resource.of(Api.class, "openapi.json"));
+    routes.addOpen("GET", "/api/openapi.json", new Resource(Api.class, "openapi.json"));
     routes.addOpen("GET", "/health", this::health);
     routes.add("GET", "/metrics", READER, metrics::scrape);
   }

@@ -24,11 +24,12 @@ final class ChangeStream {
     exchange.setHeader("X-Accel-Buffering", "no");
   }
 
-  /** The last column of the rows is the kind of change. */
-  void changes(Rows rows, JsonValues values) throws IOException {
+  /** The last column of the rows is the kind of change. Returns how many there were. */
+  long changes(Rows rows, JsonValues values) throws IOException {
     List<ResultColumn> columns = rows.columns();
     int kind = columns.size() - 1;
-    while (rows.next()) {
+    long count = 0;
+    for (; rows.next(); count++) {
       reply.write(events ? "data: " : "");
       try (JsonGenerator json = Json.MAPPER.createGenerator(reply)) {
         json.writeStartObject();
@@ -41,6 +42,7 @@ final class ChangeStream {
       }
       endLine();
     }
+    return count;
   }
 
   /** Says that the changes so far add up to this version, and sends them. */

@@ -1,10 +1,12 @@
 package dev.tarn.server.api;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableVersion;
+import dev.tarn.core.table.KuduProperties;
 import dev.tarn.core.type.Values;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.parse.SourceText;
@@ -25,6 +27,7 @@ import java.util.concurrent.locks.LockSupport;
 /** Follows a table: the net changes from each version that it has sent to the table's latest. */
 final class ChangesEndpoint {
   private static final Duration POLL = Duration.ofMillis(50);
+  private static final Duration QUIET_POLL = Duration.ofSeconds(1);
   private static final Duration HEARTBEAT = Duration.ofSeconds(5);
 
   private final Store store;
@@ -76,28 +79,39 @@ final class ChangesEndpoint {
       throws IOException {
     long sent = start;
     long sentNanos = System.nanoTime();
+    boolean remote = KuduProperties.isInCluster(table.definition());
+    Duration pause = POLL;
     while (!exchange.isDraining()) {
-      LockSupport.parkNanos(POLL.toNanos());
+      LockSupport.parkNanos(pause.toNanos());
       long version = latest(table);
       // Only a write finds that the client has gone.
-      if (version != sent || System.nanoTime() - sentNanos > HEARTBEAT.toNanos()) {
-        logins.renewed(exchange.account());
-        if (version != sent) {
-          send(exchange, stream, changes(table, sent, version));
-          // Had the name passed to a new table meanwhile, those changes would be that one's.
-          latest(table);
-        }
+      boolean heartbeat = System.nanoTime() - sentNanos > HEARTBEAT.toNanos();
+      if (version == sent && !heartbeat) {
+        continue;
+      }
+      logins.renewed(exchange.account());
+      boolean quiet = false;
+      if (version != sent) {
+        // A Kudu table's version can be the time, and each look at it costs a pass over the table.
+        quiet = send(exchange, stream, changes(table, sent, version)) == 0 && remote;
+        // Had the name passed to a new table meanwhile, those changes would be that one's.
+        latest(table);
+      }
+      sent = version;
+      pause = quiet ? QUIET_POLL : POLL;
+      if (heartbeat || !quiet) {
         stream.reached(version);
-        sent = version;
         sentNanos = System.nanoTime();
       }
     }
   }
 
-  private void send(Exchange exchange, ChangeStream stream, String sql) throws IOException {
+  /** Returns the number of rows. */
+  @CanIgnoreReturnValue
+  private long send(Exchange exchange, ChangeStream stream, String sql) throws IOException {
     try (Sessions.Lease session = sessions.lendUnlogged(exchange.account());
         Result rows = session.execute(SourceText.of(sql))) {
-      stream.changes(rows, new JsonValues(session.cells()));
+      return stream.changes(rows, new JsonValues(session.cells()));
     }
   }
 

@@ -7,6 +7,7 @@ import dev.tarn.ingest.Ingestion;
 import dev.tarn.ingest.Summary;
 import dev.tarn.ingest.option.OptionValues;
 import dev.tarn.server.http.Exchange;
+import dev.tarn.server.http.Json;
 import dev.tarn.server.http.Refusal;
 import dev.tarn.server.jobs.Pipelines;
 import java.io.IOException;
@@ -73,7 +74,7 @@ final class ErrorsEndpoint {
   }
 
   void replay(Exchange exchange) throws IOException {
-    JsonNode body = Exchange.object(exchange.smallText(), List.of("ids", "table", "pipeline"));
+    JsonNode body = Json.object(exchange.smallText(), List.of("ids", "table", "pipeline"));
     OptionValues options =
         optionsOf(body.path("pipeline")).overriddenBy(IngestParameters.of(exchange));
     List<String> notices = Collections.synchronizedList(new ArrayList<>());
@@ -85,7 +86,7 @@ final class ErrorsEndpoint {
   }
 
   void discard(Exchange exchange) throws IOException {
-    JsonNode body = Exchange.object(exchange.smallText(), List.of("ids", "table"));
+    JsonNode body = Json.object(exchange.smallText(), List.of("ids", "table"));
     if (body.isEmpty()) {
       throw Refusal.badRequest("Say which records to discard, with \"ids\" or \"table\"");
     }

@@ -4,12 +4,10 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.ingest.Receipt;
 import dev.tarn.server.http.Refusal;
+import dev.tarn.server.security.Sha256;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.Base64;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +29,7 @@ final class IdempotencyKey implements Receipt {
   private static final int PAGES = KEPT / KEYS_PER_PAGE + 1;
 
   private final String hash;
-  private final MessageDigest body = sha256();
+  private final MessageDigest body = Sha256.start();
   private @Nullable String entry;
 
   /** Each user has keys of their own. */
@@ -39,7 +37,7 @@ final class IdempotencyKey implements Receipt {
     if (key.isBlank() || key.length() > 255) {
       throw Refusal.badRequest("An Idempotency-Key has 1 to 255 characters, such as a UUID");
     }
-    this.hash = text(sha256().digest((user + "\0" + key).getBytes(StandardCharsets.UTF_8)), 16);
+    this.hash = Sha256.of(user + "\0" + key).substring(0, 16);
   }
 
   /** A short name that a repeat of the post shares. */
@@ -55,7 +53,7 @@ final class IdempotencyKey implements Receipt {
   @Override
   public synchronized Optional<Map<String, String>> entries(Map<String, String> state) {
     if (entry == null) {
-      entry = " " + hash + text(body.digest(), 8);
+      entry = " " + hash + Sha256.finish(body).substring(0, 8);
     }
     for (Map.Entry<String, String> page : state.entrySet()) {
       int at = page.getKey().startsWith(PAGE) ? page.getValue().indexOf(" " + hash) : -1;
@@ -76,17 +74,5 @@ final class IdempotencyKey implements Receipt {
     }
     int next = (current + 1) % PAGES;
     return Optional.of(Map.of(PAGE + next, entry, CURRENT_PAGE, Integer.toString(next)));
-  }
-
-  private static String text(byte[] digest, int length) {
-    return Base64.getUrlEncoder().encodeToString(digest).substring(0, length);
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

@@ -40,7 +40,7 @@ record SqlRequest(
     List<String> values = null;
     // No statement starts with a brace, and curl sends JSON as a form unless told otherwise.
     if (exchange.contentType().equals(Json.TYPE) || sql.stripLeading().startsWith("{")) {
-      JsonNode body = Exchange.object(sql, List.of("sql", "parameters"));
+      JsonNode body = Json.object(sql, List.of("sql", "parameters"));
       JsonNode parameters = body.path("parameters");
       if (!body.path("sql").isTextual()
           || (body.hasNonNull("parameters") && !parameters.isArray())) {

@@ -4,6 +4,7 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
+import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.engine.view.AnalyticalViews;
 
@@ -19,7 +20,12 @@ final class TableNames {
   static Table find(Store store, String text) {
     return store
         .table(parse(text))
-        .or(() -> store.table(TableName.of(text)))
+        // A dot may be part of either name.
+        .or(
+            () ->
+                store.tables().stream()
+                    .filter(table -> Names.same(table.name().toString(), text))
+                    .findFirst())
         .filter(table -> !AnalyticalViews.isView(table))
         .orElseThrow(
             () ->

@@ -32,8 +32,8 @@ public final class Console {
   private Console() {}
 
   public static void addTo(Routes routes) {
-    routes.addOpen("GET", "/", Resource.of(Console.class, "index.html"));
+    routes.addOpen("GET", "/", new Resource(Console.class, "index.html"));
     FILES.forEach(
-        file -> routes.addOpen("GET", "/console/" + file, Resource.of(Console.class, file)));
+        file -> routes.addOpen("GET", "/console/" + file, new Resource(Console.class, file)));
   }
 }

@@ -2,8 +2,6 @@ package dev.tarn.server.http;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.core.table.Names;
 import dev.tarn.engine.account.Account;
 import java.io.IOException;
@@ -124,25 +122,6 @@ public final class Exchange {
   /** The body of a request that holds no more than a few fields. */
   public String smallText() throws IOException {
     return text(new SizeLimit(MAX_SMALL_BODY, "send only the fields that the request takes"));
-  }
-
-  /** Reads a JSON object, and refuses any member but the known ones. Empty text has none. */
-  public static JsonNode object(String text, List<String> known) {
-    JsonNode root;
-    try {
-      root = Json.MAPPER.readTree(text.isBlank() ? "{}" : text);
-    } catch (JsonProcessingException e) {
-      // The parser's own message quotes the text, which may hold a password.
-      throw Refusal.badRequest(
-          "The request's body is not valid JSON%s",
-          e.getLocation() == null ? "" : " at " + e.getLocation().offsetDescription());
-    }
-    if (!root.isObject() || !root.propertyStream().allMatch(m -> known.contains(m.getKey()))) {
-      throw Refusal.badRequest(
-          "The request's body must be a JSON object with no members but %s",
-          String.join(", ", known));
-    }
-    return root;
   }
 
   public void setStatus(int status) {

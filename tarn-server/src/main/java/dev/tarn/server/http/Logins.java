@@ -5,6 +5,7 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
 import dev.tarn.engine.account.Account;
 import dev.tarn.engine.account.Accounts;
+import dev.tarn.server.security.Guesses;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.time.Clock;
@@ -67,7 +68,7 @@ public final class Logins {
     return account;
   }
 
-  public Account byToken(String token) {
+  private Account byToken(String token) {
     Login login;
     synchronized (byToken) {
       login = byToken.get(token);

@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
 
-/** A file that is packed with the server. */
-public final class Resource implements Routes.Endpoint {
+/** A file that is packed with the server, in a class's package. */
+public record Resource(Class<?> owner, String name) implements Routes.Endpoint {
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html; charset=utf-8",
@@ -15,19 +15,6 @@ public final class Resource implements Routes.Endpoint {
           "js", "text/javascript; charset=utf-8",
           "json", Json.TYPE,
           "svg", "image/svg+xml");
-
-  private final Class<?> owner;
-  private final String name;
-
-  private Resource(Class<?> owner, String name) {
-    this.owner = owner;
-    this.name = name;
-  }
-
-  /** The file of this name in a class's package. */
-  public static Resource of(Class<?> owner, String name) {
-    return new Resource(owner, name);
-  }
 
   @Override
   public void answer(Exchange exchange) throws IOException {

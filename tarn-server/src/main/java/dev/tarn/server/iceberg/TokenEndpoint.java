@@ -7,10 +7,9 @@ import dev.tarn.server.http.Logins;
 import dev.tarn.server.http.Refusal;
 import dev.tarn.server.http.Routes;
 import java.io.IOException;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
+import org.eclipse.jetty.util.UrlEncoded;
 
 /** OAuth's client credentials, which is how Spark, Trino and PyIceberg send a password. */
 record TokenEndpoint(Logins logins) implements Routes.Endpoint {
@@ -54,14 +53,10 @@ record TokenEndpoint(Logins logins) implements Routes.Endpoint {
 
   private static Map<String, String> form(String body) {
     Map<String, String> fields = new HashMap<>();
-    for (String field : body.split("&", -1)) {
-      String[] parts = field.split("=", 2);
-      try {
-        fields.put(
-            parts[0], parts.length > 1 ? URLDecoder.decode(parts[1], StandardCharsets.UTF_8) : "");
-      } catch (IllegalArgumentException e) {
-        throw Refusal.badRequest("The form is not percent-encoded");
-      }
+    try {
+      UrlEncoded.decodeUtf8To(body, 0, body.length(), fields::put, false, false, false);
+    } catch (IllegalArgumentException e) {
+      throw Refusal.badRequest("The form is not percent-encoded");
     }
     return fields;
   }

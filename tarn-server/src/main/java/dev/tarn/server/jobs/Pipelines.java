@@ -62,7 +62,7 @@ public final class Pipelines {
   }
 
   /** Has each commit what it has read, and waits for that. */
-  public void stop(Duration patience) {
+  void stop(Duration patience) {
     sampler.shutdown();
     jobs.forEach(PipelineJob::stop);
     ServerThreads.finish(threads, patience);

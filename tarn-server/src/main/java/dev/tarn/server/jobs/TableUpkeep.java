@@ -34,11 +34,11 @@ public final class TableUpkeep {
         new Health("Listing the tables").repeat(Duration.ofSeconds(2), "tarn-tend", this::tick);
   }
 
-  public long failingCount() {
+  long failingCount() {
     return failing.size();
   }
 
-  public void stop(Duration patience) {
+  void stop(Duration patience) {
     stopping = true;
     ServerThreads.finish(timer, patience);
   }

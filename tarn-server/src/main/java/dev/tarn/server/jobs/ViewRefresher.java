@@ -61,13 +61,13 @@ public final class ViewRefresher {
     return statuses;
   }
 
-  public long failingCount() {
+  long failingCount() {
     return byId.values().stream().filter(ViewJob::isFailing).count()
         + (listing.problem() == null ? 0 : 1);
   }
 
   /** Cancels the refreshes that are under way, which leaves their views as they were. */
-  public void stop(Duration patience) {
+  void stop(Duration patience) {
     stopping = true;
     ServerThreads.finish(timer, patience);
     long deadline = System.nanoTime() + patience.toNanos();

@@ -10,6 +10,7 @@ import dev.tarn.server.postgres.protocol.Link;
 import dev.tarn.server.postgres.protocol.Message;
 import dev.tarn.server.postgres.protocol.Replies;
 import dev.tarn.server.postgres.protocol.SqlState;
+import dev.tarn.server.security.Guesses;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ record Login(Account account, Map<String, String> parameters) {
   private static final Pattern OPTION =
       Pattern.compile("(?:-c\\s*|--)([^=\\s]++)=((?:[^\\\\\\s]++|\\\\.)*+)");
 
-  static Login perform(Link link, Accounts accounts, boolean requiresTls) {
+  static Login perform(Link link, Accounts accounts, Guesses guesses, boolean requiresTls) {
     Map<String, String> parameters = readStartup(link);
     String user = parameters.remove("user");
     String database = parameters.remove("database");
@@ -46,10 +47,14 @@ record Login(Account account, Map<String, String> parameters) {
 
     Optional<Account> account = accounts.find(user);
     ScramVerifier verifier = account.map(Account::verifier).orElseGet(() -> accounts.decoy(user));
-    if (!new ScramExchange(link, verifier).succeeds() || account.isEmpty()) {
+    ScramExchange scram = new ScramExchange(link, verifier);
+    Optional<String> signature = scram.verify();
+    link.pause(guesses.queue(link.clientAddress(), user, signature.isPresent()));
+    if (signature.isEmpty() || account.isEmpty()) {
       throw new TarnException(
           ErrorCode.AUTHENTICATION_FAILED, "password authentication failed for user \"%s\"", user);
     }
+    scram.confirm(signature.get());
     // A client that was given no database asks for one named like its user.
     if (!(database == null
         || database.isEmpty()

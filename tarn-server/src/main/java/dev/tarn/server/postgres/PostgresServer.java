@@ -7,6 +7,8 @@ import dev.tarn.server.postgres.protocol.Link;
 import dev.tarn.server.postgres.protocol.SqlState;
 import dev.tarn.server.postgres.session.Conversation;
 import dev.tarn.server.postgres.session.Counts;
+import dev.tarn.server.security.Guesses;
+import dev.tarn.server.threads.ServerThreads;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -19,6 +21,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +41,7 @@ public final class PostgresServer implements AutoCloseable {
   private static final int MOST_LOGGING_IN = 256;
   private static final long LOGIN_SECONDS = 30;
   private static final Duration WAIT_AFTER_CANCEL = Duration.ofSeconds(30);
-  private static final long STACK_BYTES = 16 << 20;
+
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final Engine engine;
@@ -46,17 +49,20 @@ public final class PostgresServer implements AutoCloseable {
   private final Counts counts = new Counts();
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final Map<Long, Conversation> byKey = new ConcurrentHashMap<>();
+  private final Guesses guesses;
   private final Semaphore places;
   private final EventLoopGroup network =
       new MultiThreadIoEventLoopGroup(
           Math.max(1, Runtime.getRuntime().availableProcessors() / 4),
           new DefaultThreadFactory("tarn-postgres-network", true),
           NioIoHandler.newFactory());
-  private final ExecutorService workers = Executors.newCachedThreadPool(PostgresServer::worker);
+  private final ExecutorService workers =
+      Executors.newCachedThreadPool(ServerThreads.named("tarn-postgres-client"));
   private final Channel listener;
   private final int port;
 
-  private PostgresServer(Engine engine, PostgresOptions options) {
+  PostgresServer(Engine engine, PostgresOptions options, Guesses guesses) {
+    this.guesses = guesses;
     this.engine = engine;
     this.options = options;
     this.places = new Semaphore(options.maxConnections());
@@ -65,7 +71,8 @@ public final class PostgresServer implements AutoCloseable {
   }
 
   public static PostgresServer start(Engine engine, PostgresOptions options) {
-    return new PostgresServer(engine, options);
+    // Its own, or a client with an old password here would keep its user out of HTTP too.
+    return new PostgresServer(engine, options, new Guesses(Clock.systemUTC()));
   }
 
   public int port() {
@@ -93,11 +100,11 @@ public final class PostgresServer implements AutoCloseable {
     listener.close().awaitUninterruptibly();
     workers.shutdown();
     links.forEach(Link::drain);
-    if (!workersEndWithin(grace)) {
+    if (!ServerThreads.finish(workers, grace)) {
       byKey.values().forEach(Conversation::cancel);
-      if (!workersEndWithin(Duration.ofSeconds(1))) {
+      if (!ServerThreads.finish(workers, Duration.ofSeconds(1))) {
         links.forEach(Link::close);
-        var unused = workersEndWithin(WAIT_AFTER_CANCEL);
+        ServerThreads.finish(workers, WAIT_AFTER_CANCEL);
       }
     }
   }
@@ -169,7 +176,7 @@ public final class PostgresServer implements AutoCloseable {
 
   private void serve(Link link, AtomicBoolean loggedIn) {
     try {
-      Login login = Login.perform(link, engine.accounts(), options.requiresTls());
+      Login login = Login.perform(link, engine.accounts(), guesses, options.requiresTls());
       if (!places.tryAcquire()) {
         throw SqlState.TOO_MANY_CONNECTIONS.failure(
             "The server has its %d connections already: close one, or raise"
@@ -210,21 +217,5 @@ public final class PostgresServer implements AutoCloseable {
     if (conversation != null) {
       conversation.cancel();
     }
-  }
-
-  private boolean workersEndWithin(Duration time) {
-    try {
-      return workers.awaitTermination(time.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
-    }
-  }
-
-  // DuckDB parses and binds on the caller's stack, and overflowing it would end the process.
-  private static Thread worker(Runnable task) {
-    Thread thread = new Thread(null, task, "tarn-postgres-client", STACK_BYTES);
-    thread.setDaemon(true);
-    return thread;
   }
 }

@@ -45,7 +45,8 @@ final class ScramExchange {
     this.certificateHash = link.tls().map(ScramExchange::certificateHash);
   }
 
-  boolean succeeds() {
+  /** Checks the client's proof, and returns what to {@link #confirm} it with if it is right. */
+  Optional<String> verify() {
     Message opening =
         ask(OFFER, (certificateHash.isPresent() ? BOUND + "\0" : "") + PLAIN + "\0\0");
     String mechanism = opening.string();
@@ -72,10 +73,13 @@ final class ScramExchange {
     if (!last.group(2).equals(base64(channel.toByteArray()))
         || !last.group(3).equals(nonce)
         || !verifier.acceptsProof(messages, proof(last.group(4)))) {
-      return false;
+      return Optional.empty();
     }
-    tell(OUTCOME, "v=" + base64(verifier.serverSignature(messages)));
-    return true;
+    return Optional.of(base64(verifier.serverSignature(messages)));
+  }
+
+  void confirm(String signature) {
+    tell(OUTCOME, "v=" + signature);
   }
 
   private Message ask(int step, String text) {

@@ -14,6 +14,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
@@ -114,5 +115,14 @@ class ChangesEndpointTest {
 
   private static Stream<String> follow(String path) throws IOException, InterruptedException {
     return TestServer.CLIENT.send(tarn.request(path).build(), BodyHandlers.ofLines()).body();
+  }
+
+  @Test
+  void aTableIsFoundUnderTheNameThatItIsListedBy() {
+    tarn.sql(
+        "CREATE SCHEMA \"v1.0\"; CREATE TABLE \"v1.0\".t (id INT); CREATE TABLE \"a.b\" (id INT)");
+    for (String name : List.of("v1.0.t", "a.b")) {
+      assertThat(tarn.get("/api/tables/" + name).ok().get("name").asText()).isEqualTo(name);
+    }
   }
 }

@@ -85,7 +85,7 @@ class GuardsTest {
     tarn.sql("CREATE USER di PASSWORD 'di secret'");
     String token = token(basic("di", "di secret"));
     int status = 401;
-    for (int i = 0; status == 401 && i < 10 * Guesses.FREE; i++) {
+    for (int i = 0; status == 401 && i < 100; i++) {
       String form = "grant_type=client_credentials&client_id=di&client_secret=wrong" + i;
       status = tarn.post("/iceberg/v1/oauth/tokens", form).status();
     }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tarn.core.settings.Settings;
-import dev.tarn.server.tls.Tls;
+import dev.tarn.server.security.Tls;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
 import java.sql.Connection;
@@ -134,5 +134,21 @@ class ConnectionsTest {
             });
     await().atMost(Duration.ofMinutes(1)).until(() -> server.server().statements() > before);
     return rows;
+  }
+
+  @Test
+  void wrongPasswordsQueueAndAFullQueueRefusesEvenTheRightOne() throws SQLException {
+    try (WireServer server = new WireServer(folder)) {
+      for (int i = 0; i < 10; i++) {
+        server.connect().close();
+        assertState("28P01", () -> server.connect("password=wrong"));
+      }
+      for (int seconds = 5; seconds <= 15; seconds += 5) {
+        assertThat(server.guesses.queue("127.0.0.1", "tarn", false)).hasSeconds(seconds);
+      }
+      assertThat(assertState("53000", server::connect).getMessage()).contains("Too many wrong");
+      assertState("53000", () -> server.connect("password=wrong"));
+      assertState("28P01", () -> server.connect("user=other"));
+    }
   }
 }

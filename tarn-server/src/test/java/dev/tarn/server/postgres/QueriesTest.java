@@ -4,6 +4,7 @@ import static dev.tarn.server.postgres.WireServer.assertState;
 import static dev.tarn.server.postgres.WireServer.rows;
 import static dev.tarn.server.postgres.WireServer.run;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.math.BigDecimal;
@@ -399,5 +400,92 @@ class QueriesTest {
     assertThat(connection.isValid(60)).isTrue();
     run(connection, "DISCARD ALL");
     assertThat(connection.getSchema()).isEqualTo("public");
+  }
+
+  @Test
+  void bytesAndNumbersMeanTheSameInEveryKindOfStatement() throws SQLException {
+    for (String sql :
+        """
+        CREATE TABLE blobs (id INT, b BYTEA DEFAULT '\\x00ff', s STRING DEFAULT '\\x00ff')
+        ALTER TABLE blobs ADD COLUMN c BINARY NOT NULL DEFAULT '\\x00ff'
+        INSERT INTO blobs (id) VALUES (1)
+        PREPARE typed (int, bytea) AS INSERT INTO blobs (id, b) VALUES ($1, $2)
+        EXECUTE typed (2, '\\x00ff')
+        PREPARE untyped AS INSERT INTO blobs (id, b, c) VALUES ($1, $2, '\\x00ff')
+        EXECUTE untyped (3, '\\x00ff')
+        INSERT INTO blobs (id, b) VALUES (4, bytea '\\x00ff')
+        CREATE TABLE copied AS SELECT '\\x00ff'::bytea, 1.123456::numeric, count(*) FROM blobs WHERE b = '\\x00ff'
+        CREATE VIEW found AS SELECT id FROM blobs WHERE b = '\\x00ff'
+        PREPARE exact (numeric, int[], numeric[]) AS SELECT $1, $2[2], $3[1] = numeric '1.123456'
+        """
+            .lines()
+            .toList()) {
+      run(connection, sql);
+    }
+    assertThat(run(connection, "SELECT DISTINCT b, s, c FROM blobs"))
+        .containsExactly("\\x00ff|\\x00ff|\\x00ff");
+    assertThat(run(connection, "FROM copied")).containsExactly("\\x00ff|1.123456|4");
+    assertThat(run(connection, "FROM found")).hasSize(4);
+    assertThat(run(connection, "(SELECT id FROM blobs WHERE b = '\\x00ff')")).hasSize(4);
+    assertThat(run(connection, "EXECUTE exact (1.123456, '{1,2}', '{1.123456}')"))
+        .containsExactly("1.123456|2|t");
+  }
+
+  @Test
+  void aTableMayBeNamedLikeOneOfTheCatalogsFunctions() throws SQLException {
+    for (String table : List.of("version", "operator")) {
+      run(connection, "CREATE TABLE " + table + " (user_id INT)");
+      run(connection, "INSERT INTO " + table + " (user_id) VALUES (7)");
+      assertThat(run(connection, "SELECT user_id FROM " + table)).containsExactly("7");
+    }
+  }
+
+  @Test
+  void binaryParametersPassThroughADescribedStatement() throws SQLException {
+    run(connection, "CREATE TABLE selected (id BIGINT, d DECIMAL(38,10), b BINARY)");
+    try (Connection binary = server.connect("prepareThreshold=-1");
+        PreparedStatement insert = binary.prepareStatement("INSERT INTO selected SELECT ?, ?, ?");
+        PreparedStatement sum = binary.prepareStatement("SELECT ? * id, ? + 1 FROM selected")) {
+      insert.setLong(1, Long.MAX_VALUE);
+      insert.setBigDecimal(2, new BigDecimal("1.0000000001"));
+      insert.setBytes(3, new byte[] {0, -1});
+      assertThat(insert.executeUpdate()).isOne();
+      sum.setBigDecimal(1, new BigDecimal(2));
+      sum.setBigDecimal(2, new BigDecimal("0.123456"));
+      assertThat(rows(sum.executeQuery())).containsExactly("18446744073709551614|1.123456");
+    }
+    assertThat(run(connection, "FROM selected"))
+        .containsExactly("9223372036854775807|1.0000000001|\\x00ff");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"prepareThreshold=1", "prepareThreshold=-1"})
+  void aPreparedStatementKeepsTheDigitsOfLaterValues(String mode) throws SQLException {
+    run(
+        connection,
+        "DROP TABLE IF EXISTS prices; CREATE TABLE prices AS SELECT 1.50::DECIMAL(9,2) AS p");
+    try (Connection client = server.connect(mode);
+        PreparedStatement select = client.prepareStatement("SELECT p, p + ? FROM prices")) {
+      for (String value : List.of("0.1", "2", "0.001", "0.123456", "0.1234567")) {
+        select.setBigDecimal(1, new BigDecimal(value));
+        ResultSet row = select.executeQuery();
+        assertThat(row.next()).isTrue();
+        assertThat(row.getBigDecimal(2))
+            .isEqualTo(new BigDecimal("1.50").add(new BigDecimal(value)));
+        assertThat(row.getMetaData().getScale(1)).isEqualTo(2);
+      }
+      run(connection, "DROP TABLE prices; CREATE TABLE prices AS SELECT 1.2345::DECIMAL(9,4) AS p");
+      assertThat(rows(select.executeQuery())).containsExactly("1.2345|1.3579567");
+    }
+  }
+
+  @Test
+  void aCursorThatFailedGivesNoMoreRows() throws SQLException {
+    run(
+        connection,
+        "DECLARE broken CURSOR WITH HOLD FOR SELECT if(range = 3000000, error('x'), range)"
+            + " FROM range(4000000)");
+    assertThatThrownBy(() -> run(connection, "MOVE ALL broken")).isInstanceOf(SQLException.class);
+    assertThatThrownBy(() -> run(connection, "FETCH broken")).isInstanceOf(SQLException.class);
   }
 }

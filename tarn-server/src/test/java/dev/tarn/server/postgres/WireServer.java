@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
-import dev.tarn.server.tls.Tls;
+import dev.tarn.server.security.Guesses;
+import dev.tarn.server.security.Tls;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -14,6 +15,8 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,9 @@ final class WireServer implements AutoCloseable {
   private final Engine engine;
   private final PostgresServer server;
 
+  /** Its clock stands still. */
+  final Guesses guesses = new Guesses(InstantSource.fixed(Instant.EPOCH));
+
   WireServer(Path folder) {
     this(folder, Map.of());
   }
@@ -37,9 +43,10 @@ final class WireServer implements AutoCloseable {
     engine.accounts().bootstrap(PASSWORD);
     InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     server =
-        PostgresServer.start(
+        new PostgresServer(
             engine,
-            PostgresOptions.from(settings, address, Tls.load(settings, folder).orElse(null)));
+            PostgresOptions.from(settings, address, Tls.load(settings, folder).orElse(null)),
+            guesses);
   }
 
   Engine engine() {

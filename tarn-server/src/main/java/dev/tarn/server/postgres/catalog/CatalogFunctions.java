@@ -4,8 +4,10 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.Values;
+import dev.tarn.engine.Session;
 import dev.tarn.engine.account.Role;
 import dev.tarn.server.postgres.protocol.SqlState;
+import dev.tarn.server.postgres.sql.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +17,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What stands in for each of PostgreSQL's functions on the server and its catalog. */
-final class CatalogFunctions {
+public final class CatalogFunctions {
+  private static final int MOST_GROWTH = 16 << 20;
   private static final String NO_TEXT = "CAST(NULL AS VARCHAR)";
   private static final Pattern ARGUMENT = Pattern.compile("#(\\d)");
   private static final Pattern FORMAT_PART = Pattern.compile("%[sIL%]|[^%]+");
@@ -61,16 +64,23 @@ final class CatalogFunctions {
 
   private final Viewer viewer;
   private final Lookups lookups;
-  private final Dialect.Assignment assignment;
+  private final Assignment assignment;
+  private long growth;
 
-  CatalogFunctions(Viewer viewer, Lookups lookups, Dialect.Assignment assignment) {
+  /** What {@code set_config} does. */
+  public interface Assignment {
+    void assign(String name, String value, boolean local);
+  }
+
+  /** For one statement. */
+  public CatalogFunctions(Viewer viewer, Session session, Assignment assignment) {
     this.viewer = viewer;
-    this.lookups = lookups;
+    this.lookups = new Lookups(viewer, session);
     this.assignment = assignment;
   }
 
   /** The value of a function that is written without brackets, if the word is one. */
-  Optional<String> keyword(String word) {
+  public Optional<String> keyword(String word) {
     return Optional.ofNullable(
             switch (word) {
               case "user", "current_user", "session_user", "current_role" ->
@@ -83,7 +93,25 @@ final class CatalogFunctions {
   }
 
   /** Empty if the function is DuckDB's to find. */
-  Optional<String> call(String name, List<String> arguments, boolean readsCatalog) {
+  public Optional<String> call(String name, List<String> arguments, boolean readsCatalog) {
+    return substitute(name, arguments, readsCatalog).map(this::counted);
+  }
+
+  /** Empty unless the type is {@code regclass} or its like. */
+  public Optional<String> cast(String operand, String type, boolean isColumn) {
+    return lookups.cast(operand, type, isColumn).map(this::counted);
+  }
+
+  private String counted(String sql) {
+    growth += sql.length();
+    if (growth > MOST_GROWTH) {
+      throw new TarnException(
+          ErrorCode.LIMIT_EXCEEDED, "The statement calls too many of the catalog's functions");
+    }
+    return sql;
+  }
+
+  private Optional<String> substitute(String name, List<String> arguments, boolean readsCatalog) {
     String template = TEMPLATES.get(name);
     if (template != null) {
       return Optional.of(fill(template, name, arguments));
@@ -131,8 +159,8 @@ final class CatalogFunctions {
     if (arguments.size() != 3) {
       throw new TarnException(ErrorCode.INVALID_QUERY, "Call set_config(name, value, is_local)");
     }
-    Optional<String> name = Piece.stringIn(arguments.get(0));
-    Optional<String> value = Piece.stringIn(arguments.get(1));
+    Optional<String> name = Words.stringIn(arguments.get(0));
+    Optional<String> value = Words.stringIn(arguments.get(1));
     if (name.isPresent() && value.isPresent()) {
       assignment.assign(
           name.get(), value.get(), Names.fold(arguments.get(2)).matches("(?s).*(true|'t').*"));
@@ -166,7 +194,7 @@ final class CatalogFunctions {
 
   /** DuckDB has a {@code format} of its own, with braces. */
   private static @Nullable String format(List<String> arguments) {
-    String pattern = Piece.stringIn(arguments.get(0)).orElse("");
+    String pattern = Words.stringIn(arguments.get(0)).orElse("");
     if (!pattern.contains("%")) {
       return null;
     }
@@ -200,7 +228,7 @@ final class CatalogFunctions {
   }
 
   private static String constant(String argument, String function) {
-    return Piece.stringIn(argument)
+    return Words.stringIn(argument)
         .or(() -> isDescribed(argument) ? Optional.of("timezone") : Optional.empty())
         .orElseThrow(() -> needsConstants(function));
   }

@@ -47,11 +47,7 @@ final class InformationSchema {
         "views",
         new CatalogTable(
             TABLE + "view_definition, check_option=NONE, is_updatable=NO, is_insertable_into=NO",
-            (listing, viewer) ->
-                listing
-                    .relations()
-                    .filter(r -> !r.isTable())
-                    .map(view -> ofTable(view, listing.query(view)))));
+            (listing, viewer) -> listing.views().map(view -> ofTable(view, listing.query(view)))));
     tables.put(
         "columns",
         new CatalogTable(

@@ -98,6 +98,14 @@ final class Listing {
     return relations.stream();
   }
 
+  Stream<Relation> tables() {
+    return relations().filter(Relation::isTable);
+  }
+
+  Stream<Relation> views() {
+    return relations().filter(relation -> !relation.isTable());
+  }
+
   Stream<Relation> keyed() {
     return relations().filter(relation -> !relation.key.isEmpty());
   }

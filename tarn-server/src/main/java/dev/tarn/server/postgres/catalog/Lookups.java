@@ -10,6 +10,7 @@ import dev.tarn.core.type.Values;
 import dev.tarn.engine.Session;
 import dev.tarn.engine.account.Accounts;
 import dev.tarn.server.postgres.catalog.Listing.Relation;
+import dev.tarn.server.postgres.sql.Words;
 import dev.tarn.server.postgres.type.PgType;
 import java.util.HashMap;
 import java.util.Map;
@@ -73,7 +74,7 @@ final class Lookups {
         oids.put(own.name(), relation.oid());
       }
     }
-    Optional<String> written = Piece.stringIn(name).map(text -> Names.fold(text).replace("\"", ""));
+    Optional<String> written = Words.stringIn(name).map(text -> Names.fold(text).replace("\"", ""));
     if (written.isEmpty()) {
       return byName(name, oids);
     }
@@ -103,7 +104,7 @@ final class Lookups {
   }
 
   String size(String relation) {
-    String oid = Piece.stringIn(relation).isPresent() ? relationOid(relation, true) : relation;
+    String oid = Words.stringIn(relation).isPresent() ? relationOid(relation, true) : relation;
     return number(
         ofRelations(
             oid, Relation::oid, (listing, found) -> Long.toString(listing.size(found).bytes())));
@@ -114,7 +115,7 @@ final class Lookups {
   }
 
   String viewDefinition(String view) {
-    String oid = Piece.stringIn(view).isPresent() ? relationOid(view, true) : view;
+    String oid = Words.stringIn(view).isPresent() ? relationOid(view, true) : view;
     return ofRelations(oid, Relation::oid, Listing::query);
   }
 

@@ -28,7 +28,7 @@ public final class PgCatalog implements CatalogTables {
         .map(table -> table.read(new Listing(inventory), viewer));
   }
 
-  static boolean has(String table) {
+  public static boolean has(String table) {
     return requireNonNull(SCHEMAS.get(SystemTables.PG_CATALOG)).containsKey(table);
   }
 

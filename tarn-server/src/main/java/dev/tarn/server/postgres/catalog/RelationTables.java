@@ -117,8 +117,7 @@ final class RelationTables {
             """,
             (listing, viewer) ->
                 listing
-                    .relations()
-                    .filter(Relation::isTable)
+                    .tables()
                     .map(
                         t ->
                             row(
@@ -137,16 +136,14 @@ final class RelationTables {
                 """,
                 (listing, viewer) ->
                     listing
-                        .relations()
-                        .filter(Relation::isTable)
+                        .tables()
                         .map(t -> row(t.name().schema(), t.name().name(), !t.key().isEmpty()))),
         "pg_views",
             new CatalogTable(
                 "schemaname, viewname, definition, viewowner=tarn",
                 (listing, viewer) ->
                     listing
-                        .relations()
-                        .filter(relation -> !relation.isTable())
+                        .views()
                         .map(
                             view ->
                                 row(

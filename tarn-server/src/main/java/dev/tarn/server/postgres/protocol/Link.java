@@ -5,6 +5,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,6 +25,7 @@ public final class Link {
   private static final int BYTES_PER_MESSAGE = 128;
 
   private final Channel channel;
+  private final String clientAddress;
   private final MessageDecoder decoder;
   private final Replies replies;
   private final Deque<Message> queue = new ArrayDeque<>();
@@ -41,6 +43,7 @@ public final class Link {
   public Link(
       Channel channel, @Nullable SSLContext tls, LongConsumer cancel, Consumer<Link> onStartup) {
     this.channel = channel;
+    this.clientAddress = ((InetSocketAddress) channel.remoteAddress()).getHostString();
     this.decoder = new MessageDecoder(tls, cancel);
     this.replies = new Replies(channel);
     channel.pipeline().addLast(decoder, new Receiver(onStartup));
@@ -53,6 +56,10 @@ public final class Link {
   /** Lifts the small limit on messages that holds until a client has logged in. */
   public void admit(int maxMessageBytes) {
     decoder.admit(maxMessageBytes);
+  }
+
+  public String clientAddress() {
+    return clientAddress;
   }
 
   public Optional<SSLSession> tls() {
@@ -83,7 +90,7 @@ public final class Link {
     long start = System.nanoTime();
     while (true) {
       if (draining && idle) {
-        throw SqlState.SHUTTING_DOWN.failure("The server is shutting down");
+        throw shuttingDown();
       }
       if (closed && (!saidGoodbye || queue.isEmpty())) {
         throw lost();
@@ -96,12 +103,7 @@ public final class Link {
         throw SqlState.IDLE_TOO_LONG.failure(
             "The client sent nothing for %,d ms: connect again", patience.toMillis());
       }
-      try {
-        wait(patience.isZero() ? 0 : leftMillis);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw lost();
-      }
+      await(patience.isZero() ? 0 : leftMillis);
     }
     Message message = queue.remove();
     queuedBytes -= message.size() + BYTES_PER_MESSAGE;
@@ -109,6 +111,17 @@ public final class Link {
       channel.config().setAutoRead(true);
     }
     return message;
+  }
+
+  /** Lets time pass, and fails if the connection or the server ends meanwhile. */
+  public synchronized void pause(Duration time) {
+    long end = System.nanoTime() + time.toNanos();
+    for (long left = time.toMillis(); left > 0; left = (end - System.nanoTime()) / 1_000_000) {
+      if (closed || draining) {
+        throw closed ? lost() : shuttingDown();
+      }
+      await(left);
+    }
   }
 
   /** Ends the connection as soon as it is idle. */
@@ -123,6 +136,20 @@ public final class Link {
 
   static TarnException lost() {
     return SqlState.CONNECTION_LOST.failure("The connection was closed");
+  }
+
+  private static TarnException shuttingDown() {
+    return SqlState.SHUTTING_DOWN.failure("The server is shutting down");
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The callers loop.
+  private synchronized void await(long millis) {
+    try {
+      wait(millis);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw lost();
+    }
   }
 
   private synchronized boolean saidGoodbye() {

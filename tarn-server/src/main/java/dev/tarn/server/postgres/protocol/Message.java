@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A message from the client, which is read once from front to back. */
 public final class Message {
   /** The type of the first message, which has none on the wire. */
-  public static final char STARTUP = 0;
+  static final char STARTUP = 0;
 
   private final char type;
   private final ByteBuffer body;

@@ -13,7 +13,7 @@ public enum SqlState {
   BAD_ENCODING("22021", ErrorCode.INVALID_VALUE),
   BAD_BINARY_VALUE("22P03", ErrorCode.INVALID_VALUE),
   BAD_COPY_DATA("22P04", ErrorCode.MALFORMED_RECORD),
-  READ_ONLY_TRANSACTION("25006", ErrorCode.PERMISSION_DENIED),
+
   NO_TRANSACTION("25P01", ErrorCode.INVALID_QUERY),
   NO_SUCH_STATEMENT("26000", ErrorCode.INVALID_QUERY),
   LOGIN_REFUSED("28000", ErrorCode.AUTHENTICATION_FAILED),
@@ -42,7 +42,7 @@ public enum SqlState {
     return new TarnException(code, new Marker(this), format, arguments);
   }
 
-  public boolean marks(Throwable failure) {
+  boolean marks(Throwable failure) {
     return marked(failure) == this;
   }
 
@@ -51,7 +51,7 @@ public enum SqlState {
     return of(failure).matches("08...|28...|3D000|53300|57P0.");
   }
 
-  public static String of(TarnException failure) {
+  static String of(TarnException failure) {
     SqlState marked = marked(failure);
     return marked == null ? SqlStates.of(failure) : marked.state;
   }

@@ -115,7 +115,8 @@ final class ExtendedQueries {
 
   private void bind(Message message) {
     String name = message.string();
-    PreparedQuery query = prepared.get(message.string());
+    String statement = message.string();
+    PreparedQuery query = prepared.get(statement);
     portals.requireFree(name);
     int[] formats = formats(message);
     int count = message.uint16();
@@ -128,6 +129,9 @@ final class ExtendedQueries {
     }
     boolean[] binary = RowFormat.binary(formats, count);
     List<@Nullable WireType> types = query.parameterTypes(statements);
+    if (!statement.isEmpty()) {
+      query.findVaryingDigits(statements);
+    }
     List<String> values = new ArrayList<>(count);
     for (int i = 0; i < count; i++) {
       int length = message.int32();
@@ -166,8 +170,7 @@ final class ExtendedQueries {
 
   private void describe(PreparedQuery query) {
     List<@Nullable WireType> types = query.parameterTypes(statements);
-    List<String> nulls = types.stream().map(Constants::nullOf).toList();
-    List<ResultColumn> columns = statements.describe(query.template().bind(query.used(nulls)));
+    List<ResultColumn> columns = query.describe(statements);
 
     ByteBuf message = replies.begin('t').writeShort(types.size());
     query.announceParameters(statements).forEach(type -> message.writeInt(type.oid()));

@@ -11,10 +11,10 @@ import dev.tarn.engine.access.Command;
 import dev.tarn.engine.parse.SourceText;
 import dev.tarn.engine.parse.StatementSplitter;
 import dev.tarn.engine.parse.Template;
-import dev.tarn.server.postgres.catalog.Dialect;
 import dev.tarn.server.postgres.copy.CopyIn;
 import dev.tarn.server.postgres.copy.CopyOut;
 import dev.tarn.server.postgres.copy.CopyStatement;
+import dev.tarn.server.postgres.dialect.Dialect;
 import dev.tarn.server.postgres.protocol.Replies;
 import dev.tarn.server.postgres.sql.Words;
 import dev.tarn.server.postgres.type.WireType;
@@ -122,7 +122,7 @@ final class Statements {
     } else if (sql.isEmpty() || isOwn(first) || first.equals("create") || first.equals("alter")) {
       return names;
     }
-    return session.parameterTypes(Template.of(dialect.translateToDescribe(sql)), names);
+    return session.parameterTypes(Template.of(dialect.translateTemplate(sql)), names);
   }
 
   private static boolean isOwn(String first) {

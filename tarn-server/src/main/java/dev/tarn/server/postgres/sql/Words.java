@@ -11,6 +11,7 @@ import dev.tarn.engine.parse.Lexeme.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads, word by word, one of the statements that belong to the protocol and not to the engine. */
@@ -128,6 +129,15 @@ public final class Words {
     }
   }
 
+  /** Moves over a token, or over brackets and all between them. */
+  public void skip() {
+    if (at("(")) {
+      var unused = bracketed();
+    } else {
+      advance();
+    }
+  }
+
   public String rest() {
     String text = text(next, tokens.size());
     next = tokens.size();
@@ -158,5 +168,12 @@ public final class Words {
     while (!atEnd() && tokens.get(next).kind() == Kind.SPACE) {
       next++;
     }
+  }
+
+  /** The value of SQL that is one string. */
+  public static Optional<String> stringIn(String sql) {
+    List<Lexeme> tokens = Lexeme.split(sql.strip());
+    boolean single = tokens.size() == 1 && tokens.get(0).kind() == Kind.STRING;
+    return single ? Optional.of(tokens.get(0).value()) : Optional.empty();
   }
 }

@@ -64,10 +64,13 @@ public final class Constants {
   }
 
   /** A number's digits decide its type, so its NULL has none. */
-  public static String nullOf(@Nullable WireType type) {
-    return type == null || type.oid() == PgType.NUMERIC.oid()
-        ? "NULL"
-        : "CAST(NULL AS " + type.duckName() + ")";
+  private static String nullOf(@Nullable WireType type) {
+    return type != null && type.oid() == PgType.NUMERIC.oid() ? "NULL" : standIn(type);
+  }
+
+  /** What stands for a parameter while a statement is described, and has the type of its values. */
+  public static String standIn(@Nullable WireType type) {
+    return type == null ? "NULL" : "CAST(NULL AS " + type.duckName() + ")";
   }
 
   private static String list(WireType type, List<@Nullable String> items) {

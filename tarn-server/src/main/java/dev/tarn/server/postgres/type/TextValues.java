@@ -23,7 +23,7 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /** Writes values as PostgreSQL prints them. They come in the form that {@link Rows#value} gives. */
-public final class TextValues {
+final class TextValues {
   private static final Pattern NEEDS_QUOTES = Pattern.compile("(?i)^$|^null$|[\\s{},\"\\\\]");
 
   private static final JsonFactory JSON = new JsonFactory();
@@ -31,12 +31,12 @@ public final class TextValues {
   private final ZoneId zone;
   private final JsonValues json;
 
-  public TextValues(ZoneId zone) {
+  TextValues(ZoneId zone) {
     this.zone = zone;
     this.json = new JsonValues(new Cells(zone));
   }
 
-  public String text(WireType type, Object value) {
+  String text(WireType type, Object value) {
     if (!type.isArray()) {
       return text(type.scalar(), value);
     }

@@ -2,6 +2,7 @@ package dev.tarn.server.postgres.type;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -77,8 +78,16 @@ public record WireType(PgType scalar, boolean isArray, int modifier) {
     return modifier < 0 ? null : (modifier - 4) & 0xffff;
   }
 
+  public WireType withoutDigits() {
+    return new WireType(scalar, isArray, -1);
+  }
+
   /** Whether values of another type can be sent as this one without loss. */
   public boolean canCarry(WireType other) {
+    if (modifier >= 0 && !Objects.equals(scale(), other.scale())) {
+      // A driver rounds to the scale that it was told.
+      return other.scalar.name().startsWith("INT") && isArray == other.isArray;
+    }
     return oid() == other.oid()
         || oid() == TEXT.oid()
         || (isArray == other.isArray && scalar == PgType.NUMERIC && other.scalar.category() == 'N');

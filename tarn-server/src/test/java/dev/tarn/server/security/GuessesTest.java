@@ -1,5 +1,6 @@
-package dev.tarn.server.http;
+package dev.tarn.server.security;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -37,6 +38,16 @@ class GuessesTest {
     for (int i = 0; i < 3 * Guesses.FREE; i++) {
       assertThatCode(() -> guess("old")).doesNotThrowAnyException();
     }
+  }
+
+  @Test
+  void aClientThatKeepsFailingInTheQueueDelaysTheRightPasswordByOneTurn() {
+    for (int i = 0; i < 3 * Guesses.FREE; i++) {
+      now = now.plus(guesses.queue("here", "ann", false));
+    }
+    assertThat(now).isEqualTo(Instant.EPOCH.plus(Guesses.PAUSE.multipliedBy(2 * Guesses.FREE)));
+    assertThat(guesses.queue("here", "ann", true)).isEqualTo(Guesses.PAUSE);
+    assertThat(guesses.queue("here", "ann", true)).isEqualTo(Guesses.PAUSE);
   }
 
   private void guess(String password) {

@@ -1,9 +1,10 @@
-package dev.tarn.server.postgres.catalog;
+package dev.tarn.server.postgres.dialect;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.core.table.Names;
 import dev.tarn.engine.parse.Lexeme;
+import dev.tarn.server.postgres.sql.Words;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ record Piece(String space, String text, @Nullable Lexeme token, @Nullable List<S
   Optional<String> string() {
     if (items != null) {
       boolean single = isParenthesized() && items.size() == 1 && items.get(0).startsWith("'");
-      return single ? stringIn(items.get(0)) : Optional.empty();
+      return single ? Words.stringIn(items.get(0)) : Optional.empty();
     }
     return token != null && token.kind() == Lexeme.Kind.STRING
         ? Optional.of(token.value())
@@ -55,12 +56,5 @@ record Piece(String space, String text, @Nullable Lexeme token, @Nullable List<S
 
   static String join(List<Piece> pieces) {
     return pieces.stream().map(piece -> piece.space + piece.text).collect(joining());
-  }
-
-  /** The value of SQL that is one string. */
-  static Optional<String> stringIn(String sql) {
-    List<Lexeme> tokens = Lexeme.split(sql.strip());
-    boolean single = tokens.size() == 1 && tokens.get(0).kind() == Lexeme.Kind.STRING;
-    return single ? Optional.of(tokens.get(0).value()) : Optional.empty();
   }
 }

@@ -1,4 +1,4 @@
-package dev.tarn.server.tls;
+package dev.tarn.server.security;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;

@@ -1,4 +1,4 @@
-package dev.tarn.server.postgres.catalog;
+package dev.tarn.server.postgres.dialect;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class BareConstants {
   private static final int MOST_CONSTANTS = 99_999;
-  private static final Pattern HEX = Pattern.compile("\\\\x\\p{XDigit}*+");
 
   private BareConstants() {}
 
+  static boolean mayBeIn(String sql) {
+    return sql.contains("'\\x") || sql.contains("'{");
+  }
+
   static String typed(String sql, Session session) {
-    if (!sql.contains("'\\x") && !sql.contains("'{")) {
-      return sql;
-    }
     List<Lexeme> tokens = Lexeme.split(sql);
     List<Lexeme> constants = new ArrayList<>();
     StringBuilder probe = new StringBuilder();
@@ -85,7 +84,7 @@ final class BareConstants {
   private static boolean isDoubtful(Lexeme token) {
     String text = token.value();
     boolean isArray = text.startsWith("{") && text.endsWith("}") && !text.contains("\":");
-    return token.text().startsWith("'") && (isArray || HEX.matcher(text).matches());
+    return token.text().startsWith("'") && (isArray || Casts.HEX.matcher(text).matches());
   }
 
   private static boolean isCast(List<Lexeme> tokens, int index) {
