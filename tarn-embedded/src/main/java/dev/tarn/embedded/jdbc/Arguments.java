@@ -59,7 +59,9 @@ final class Arguments {
       return Values.quote(value.toString());
     }
     if (value instanceof BigDecimal || value instanceof BigInteger) {
-      return IN_UTC.text(value);
+      // Without its point, a whole BigDecimal would be an INTEGER, and overflow.
+      String digits = IN_UTC.text(value);
+      return value instanceof BigDecimal && digits.matches("-?\\d{1,38}") ? digits + "." : digits;
     }
     if (value instanceof byte[] bytes) {
       return cast(HexFormat.of().withPrefix("\\x").formatHex(bytes), "BLOB");
@@ -107,6 +109,7 @@ final class Arguments {
         value.getClass().getName());
   }
 
+  @SuppressWarnings("JavaUtilDate") // Time.toLocalTime drops the milliseconds.
   private static Object modern(Object value) {
     if (value instanceof Timestamp timestamp) {
       return timestamp.toLocalDateTime();
@@ -115,7 +118,7 @@ final class Arguments {
       return date.toLocalDate();
     }
     if (value instanceof Time time) {
-      return time.toLocalTime();
+      return time.toLocalTime().withNano(Math.floorMod(time.getTime(), 1000) * 1_000_000);
     }
     if (value instanceof Instant instant) {
       return instant.atOffset(ZoneOffset.UTC);

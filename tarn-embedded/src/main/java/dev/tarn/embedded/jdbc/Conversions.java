@@ -63,7 +63,7 @@ final class Conversions {
       case "java.lang.Short" -> whole(value).shortValueExact();
       case "java.lang.Integer" -> whole(value).intValueExact();
       case "java.lang.Long" -> whole(value).longValueExact();
-      case "java.lang.Float" -> (float) real(value);
+      case "java.lang.Float" -> narrowed(real(value));
       case "java.lang.Double" -> real(value);
       case "java.math.BigInteger" -> whole(value);
       case "java.math.BigDecimal" -> decimal(value);
@@ -130,6 +130,13 @@ final class Conversions {
 
   private double real(Object value) {
     return value instanceof Number number ? number.doubleValue() : decimal(value).doubleValue();
+  }
+
+  private static float narrowed(double value) {
+    if (Float.isInfinite((float) value) && Double.isFinite(value)) {
+      throw new ArithmeticException("beyond a float");
+    }
+    return (float) value;
   }
 
   private BigInteger whole(Object value) {

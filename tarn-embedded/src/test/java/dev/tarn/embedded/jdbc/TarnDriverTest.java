@@ -20,6 +20,7 @@ import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
+import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.time.Instant;
@@ -105,6 +106,21 @@ class TarnDriverTest {
       assertThatThrownBy(() -> row.getInt("b")).isInstanceOf(SQLDataException.class);
     } finally {
       TimeZone.setDefault(before);
+    }
+  }
+
+  @Test
+  @SuppressWarnings("JavaUtilDate")
+  void noValueIsNarrowedOnTheWay() throws SQLException {
+    try (PreparedStatement select = connection.prepareStatement("SELECT ? * ?, ?, 1e300")) {
+      select.setBigDecimal(1, new BigDecimal(100_000));
+      select.setBigDecimal(2, new BigDecimal("-1E+5"));
+      select.setTime(3, new Time(Time.valueOf("01:02:03").getTime() + 456));
+      ResultSet row = select.executeQuery();
+      assertThat(row.next()).isTrue();
+      assertThat(row.getLong(1)).isEqualTo(-10_000_000_000L);
+      assertThat(row.getObject(2, LocalTime.class)).isEqualTo("01:02:03.456");
+      assertThatThrownBy(() -> row.getFloat(3)).hasMessageContaining("does not fit in a Float");
     }
   }
 
