@@ -69,6 +69,12 @@ public final class CommandContext {
     return err;
   }
 
+  /** Whether both standard input and output are a terminal. */
+  @SuppressWarnings("SystemConsoleNull") // The launcher keeps Java 17's meaning on later versions.
+  public boolean isOnTerminal() {
+    return System.console() != null;
+  }
+
   /** An environment variable, unless it is unset or empty. */
   public Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());

@@ -61,7 +61,7 @@ final class LiveDemo {
                 .variable("DISPLAY")
                 .or(() -> context.variable("WAYLAND_DISPLAY"))
                 .isPresent();
-    if (desktop && isOnTerminal()) {
+    if (desktop && context.isOnTerminal()) {
       try {
         new ProcessBuilder(mac ? "open" : "xdg-open", link.toString())
             .redirectErrorStream(true)
@@ -71,10 +71,5 @@ final class LiveDemo {
         // The link is printed.
       }
     }
-  }
-
-  @SuppressWarnings("SystemConsoleNull") // The launcher keeps Java 17's meaning on later versions.
-  private static boolean isOnTerminal() {
-    return System.console() != null;
   }
 }

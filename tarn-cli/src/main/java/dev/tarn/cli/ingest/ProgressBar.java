@@ -27,16 +27,16 @@ final class ProgressBar implements AutoCloseable {
 
   ProgressBar(CommandContext context) {
     this.err = context.err();
-    this.terminal = !context.variable("TERM").orElse("dumb").equals("dumb") && errorsGoToTerminal();
+    this.terminal =
+        !context.variable("TERM").orElse("dumb").equals("dumb") && errorsGoToTerminal(context);
   }
 
   /** The JDK knows a terminal only by input and output, and input is often a pipe here. */
-  @SuppressWarnings("SystemConsoleNull") // Java 17 has no Console.isTerminal.
-  private static boolean errorsGoToTerminal() {
+  private static boolean errorsGoToTerminal(CommandContext context) {
     try {
       return Path.of("/proc/self/fd/2").toRealPath().toString().matches("/dev/(pts/|tty).*");
     } catch (IOException notLinuxOrNotAFile) {
-      return !Files.exists(Path.of("/proc/self")) && System.console() != null;
+      return !Files.exists(Path.of("/proc/self")) && context.isOnTerminal();
     }
   }
 

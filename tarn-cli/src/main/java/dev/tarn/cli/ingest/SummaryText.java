@@ -1,5 +1,7 @@
 package dev.tarn.cli.ingest;
 
+import static dev.tarn.cli.command.Figures.count;
+
 import com.google.errorprone.annotations.FormatMethod;
 import dev.tarn.core.store.ErrorLog.ErrorRecord;
 import dev.tarn.ingest.Summary;
@@ -62,10 +64,6 @@ final class SummaryText {
   /** Keeps control characters in users' data from steering the terminal. */
   static String printable(String text) {
     return text.replaceAll("\\p{Cc}", "?");
-  }
-
-  private static String count(long count, String thing) {
-    return format("%,d %s%s", count, thing, count == 1 ? "" : "s");
   }
 
   @FormatMethod

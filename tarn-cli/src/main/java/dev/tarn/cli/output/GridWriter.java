@@ -2,6 +2,7 @@ package dev.tarn.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.cli.command.Figures;
 import dev.tarn.duckdb.Rows;
 import dev.tarn.engine.text.Cells;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.io.Writer;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jline.utils.AttributedString;
@@ -61,7 +61,7 @@ final class GridWriter {
       }
       count += page.size();
     } while (page.size() == PAGE_ROWS);
-    out.write(String.format(Locale.ROOT, "(%,d %s)\n", count, count == 1 ? "row" : "rows"));
+    out.write("(" + Figures.count(count, "row") + ")\n");
   }
 
   /** Rows of cells of lines. */

@@ -1,5 +1,6 @@
 package dev.tarn.cli.serve;
 
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
@@ -37,7 +38,7 @@ public final class Listening {
     return httpPort;
   }
 
-  static final class Port implements picocli.CommandLine.ITypeConverter<Integer> {
+  static final class Port implements ITypeConverter<Integer> {
     @Override
     public Integer convert(String text) {
       if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65_535) {

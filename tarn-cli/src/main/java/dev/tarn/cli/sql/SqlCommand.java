@@ -55,18 +55,13 @@ public final class SqlCommand implements Callable<Integer> {
         input.statements.forEach(runner::run);
       } else if (script != null) {
         runner.run(script, String.valueOf(file));
-      } else if (file != null || !isOnTerminal()) {
+      } else if (file != null || !context.isOnTerminal()) {
         runner.run(context.in(), "standard input");
       } else {
         new Shell(session, context, format).run();
       }
     }
     return ExitStatus.DONE;
-  }
-
-  @SuppressWarnings("SystemConsoleNull") // The launcher keeps Java 17's meaning on later versions.
-  private static boolean isOnTerminal() {
-    return System.console() != null;
   }
 
   private static InputStream open(Path file) {
