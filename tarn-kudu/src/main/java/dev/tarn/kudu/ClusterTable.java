@@ -98,10 +98,6 @@ final class ClusterTable implements Table, ClientSettings.Tunable {
   @Override
   public void pin(String owner, Set<Long> pinned) {}
 
-  Slot slot() {
-    return slot;
-  }
-
   /** A killed statement must not stay half done until the next write, which may never come. */
   private void recoverUnlessWriting() {
     try {

@@ -49,7 +49,7 @@ public final class KuduStore implements Store, RemoteTables.Provider {
   private final Lifecycle lifecycle;
   private final WriterFiles files;
   private final Shelf listed;
-  private final Shelf planned;
+  private final PlannedTables planned;
   private final Map<String, ClusterTable> handles = new ConcurrentHashMap<>();
 
   KuduStore(Store embedded, WriterFiles files, Settings settings) {
@@ -59,7 +59,8 @@ public final class KuduStore implements Store, RemoteTables.Provider {
     this.lifecycle = new Lifecycle(clusters, settings);
     this.files = files;
     this.listed = new Shelf(documents, "kudu.table");
-    this.planned = new Shelf(documents, "kudu.planned");
+    this.planned =
+        new PlannedTables(new Shelf(documents, "kudu.planned"), listed, lifecycle, clusters, files);
   }
 
   /** Takes over the embedded store. Kudu's client is not loaded until a table in Kudu is used. */
@@ -143,33 +144,12 @@ public final class KuduStore implements Store, RemoteTables.Provider {
           "The external table %s attaches rows that exist: leave out EXTERNAL to fill it from a query",
           name);
     }
-    TableEntry plan = lifecycle.plan(name, definition);
-    lifecycle.checkReachable(plan);
-    planned.find(name.quoted()).ifPresent(earlier -> discardEarlier(earlier, plan));
-    // The plan comes first, so that a table whose creation is killed can be found and deleted.
-    Slot slot = planned.add(name.quoted(), plan).orElseThrow(() -> exists(name));
-    try {
-      try (WriterLock creating = files.lock(plan)) {
-        TableEntry created = lifecycle.create(plan);
-        slot.update(unused -> created);
-      }
-      return new NewTable(
-          new ClusterTable(slot, clusters, ClientSettings.DEFAULT, files)
-              .writer(ClientSettings.DEFAULT),
-          () -> {
-            requireFree(name);
-            list(slot.read());
-            slot.remove();
-          },
-          () -> discard(slot));
-    } catch (TarnException e) {
-      if (e.code() != ErrorCode.STORE_UNAVAILABLE) {
-        try (Cleanup unused = () -> discard(slot)) {
-          throw e;
-        }
-      }
-      throw e;
-    }
+    return planned.create(
+        lifecycle.plan(name, definition),
+        entry -> {
+          requireFree(name);
+          list(entry);
+        });
   }
 
   @Override
@@ -243,11 +223,6 @@ public final class KuduStore implements Store, RemoteTables.Provider {
     }
   }
 
-  private interface Cleanup extends AutoCloseable {
-    @Override
-    void close();
-  }
-
   private boolean isForCluster(TableName name, TableDefinition definition) {
     Map<String, String> properties = definition.properties();
     if (definition.storage() == Storage.KUDU) {
@@ -275,33 +250,10 @@ public final class KuduStore implements Store, RemoteTables.Provider {
   }
 
   private Slot list(TableEntry entry) {
-    Slot slot = listed.add(entry.name().quoted(), entry).orElseThrow(() -> exists(entry.name()));
+    Slot slot =
+        listed.add(entry.name().quoted(), entry).orElseThrow(() -> Lifecycle.exists(entry.name()));
     countChange();
     return slot;
-  }
-
-  /** Deletes a planned table once its creator has ended, unless that got as far as listing it. */
-  private void discard(Slot slot) {
-    TableEntry plan = slot.known();
-    try (WriterLock lock = files.lock(plan)) {
-      if (listed.all().stream().noneMatch(other -> other.known().id().equals(plan.id()))) {
-        lifecycle.deleteUnfinished(plan);
-        files.delete(plan);
-      }
-      slot.remove();
-    }
-  }
-
-  private void discardEarlier(Slot earlier, TableEntry plan) {
-    try {
-      discard(earlier);
-    } catch (TarnException e) {
-      // A cluster that is no longer there must not keep the name taken.
-      if (e.code() == ErrorCode.TABLE_LOCKED || lifecycle.inSameCluster(earlier.known(), plan)) {
-        throw e;
-      }
-      earlier.remove();
-    }
   }
 
   private void countChange() {
@@ -320,7 +272,7 @@ public final class KuduStore implements Store, RemoteTables.Provider {
     }
     if (table(name).isPresent()
         || plainViews().stream().anyMatch(view -> view.name().equals(name))) {
-      throw exists(name);
+      throw Lifecycle.exists(name);
     }
   }
 
@@ -341,13 +293,8 @@ public final class KuduStore implements Store, RemoteTables.Provider {
 
   private void requireUnlisted(TableName name) {
     if (listed.find(name.quoted()).isPresent()) {
-      throw exists(name);
+      throw Lifecycle.exists(name);
     }
-  }
-
-  private static TarnException exists(TableName name) {
-    return new TarnException(
-        ErrorCode.ALREADY_EXISTS, "%s already exists: drop it, or choose another name", name);
   }
 
   private Table handle(Slot slot) {

@@ -276,4 +276,9 @@ final class Lifecycle {
   private KuduConnection connect(TableEntry entry) {
     return clusters.connect(entry.definition().properties(), ClientSettings.DEFAULT);
   }
+
+  static TarnException exists(TableName name) {
+    return new TarnException(
+        ErrorCode.ALREADY_EXISTS, "%s already exists: drop it, or choose another name", name);
+  }
 }

@@ -3,10 +3,14 @@ package dev.tarn.kudu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.core.error.Cancellation;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.Store;
+import dev.tarn.core.store.Table;
+import dev.tarn.core.store.TableWriter;
+import dev.tarn.core.table.TableName;
 import dev.tarn.engine.TestWarehouse;
 import java.lang.reflect.Method;
 import java.net.URL;
@@ -105,6 +109,19 @@ class KuduStoreTest {
 
       second.run("ALTER TABLE t SET TBLPROPERTIES ('EXTERNAL' = 'TRUE'); DROP TABLE t");
       assertThat(TestCluster.rows("tarn::public.t")).containsExactly("2");
+    }
+  }
+
+  @Test
+  void aCancelEndsTheWaitForATablesWriter() {
+    try (TestWarehouse warehouse = TestCluster.warehouse(folder)) {
+      warehouse.run(CREATE);
+      Table table = warehouse.engine().store().table(TableName.of("t")).orElseThrow();
+      try (TableWriter holder = table.writer()) {
+        assertThatThrownBy(() -> Cancellation.watch(() -> true, table::writer))
+            .hasMessageContaining("cancelled");
+      }
+      table.writer().close();
     }
   }
 

@@ -43,7 +43,7 @@ public final class ClientInternals {
   public record RawColumn(Slice data, Slice variableData, Slice nonNullBits) {}
 
   /** The client would go on listing a tablet that someone else dropped for minutes. */
-  public static void forgetTablets(KuduTable table) {
+  static void forgetTablets(KuduTable table) {
     try {
       FORGET_TABLETS.invoke(table.getAsyncClient(), table.getTableId());
     } catch (ReflectiveOperationException e) {

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The clusters that a warehouse's settings and tables name. It connects only when asked to. */
 public final class Clusters implements AutoCloseable {
-  public static final String MASTERS = "kudu.masters";
+  private static final String MASTERS = "kudu.masters";
 
   private final Settings settings;
   private final Map<ClientSettings, KuduConnection> connections = new HashMap<>();
@@ -35,7 +35,7 @@ public final class Clusters implements AutoCloseable {
   }
 
   /** The client's settings where a command gives none. */
-  public ClientSettings defaults() {
+  private ClientSettings defaults() {
     ClientSettings standard = ClientSettings.DEFAULT;
     return new ClientSettings(
         List.of(),

@@ -64,7 +64,7 @@ public record KuduSnapshot(
         : seen.with(KuduDefinitions.read(table, tablets, entry.definition()));
   }
 
-  public static String idOf(LocatedTablet tablet) {
+  static String idOf(LocatedTablet tablet) {
     return new String(tablet.getTabletId(), StandardCharsets.UTF_8);
   }
 

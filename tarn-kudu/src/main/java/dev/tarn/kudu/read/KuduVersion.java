@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.apache.kudu.client.KuduPredicate;
+import org.apache.kudu.client.KuduTableStatistics;
 import org.apache.kudu.client.LocatedTablet;
 import org.apache.kudu.client.Partition;
 import org.jspecify.annotations.Nullable;
@@ -181,7 +182,7 @@ final class KuduVersion implements TableVersion {
     return rows;
   }
 
-  private org.apache.kudu.client.KuduTableStatistics statistics() {
+  private KuduTableStatistics statistics() {
     KuduSnapshot read = snapshot();
     return read.connection()
         .call("measure " + entry.name(), client -> read.table().getTableStatistics());

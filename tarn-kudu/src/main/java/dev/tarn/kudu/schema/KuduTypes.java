@@ -21,7 +21,7 @@ import org.apache.kudu.util.DecimalUtil;
 public final class KuduTypes {
   private KuduTypes() {}
 
-  public static Type of(DataType type) {
+  private static Type of(DataType type) {
     return switch (type.kind()) {
       case BOOLEAN -> Type.BOOL;
       case TINYINT -> Type.INT8;
@@ -58,7 +58,7 @@ public final class KuduTypes {
   }
 
   /** Whether a Kudu column can be read as this type. */
-  public static boolean holds(ColumnSchema column, DataType type) {
+  static boolean holds(ColumnSchema column, DataType type) {
     return of(column).equals(type)
         || (type.kind() != DataType.Kind.DECIMAL && of(type) == column.getType());
   }

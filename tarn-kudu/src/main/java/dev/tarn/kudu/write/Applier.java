@@ -136,7 +136,7 @@ final class Applier {
       if (rows.setsNothing(mutation)) {
         flush();
         if (!isStopped() && find(mutation.key()).isEmpty()) {
-          rejections.add(rows.missing(mutation));
+          rejections.add(rows.rejections().missing(mutation));
         }
         return;
       }
@@ -233,7 +233,7 @@ final class Applier {
       Mutation removal = rows.encode(from);
       List<@Nullable Object> old = find(removal.key()).orElse(null);
       if (old == null && needsOld) {
-        rejections.add(rows.missing(removal));
+        rejections.add(rows.rejections().missing(removal));
         return;
       }
       @Nullable Object[] cells = new Object[target.mapping().places().size()];

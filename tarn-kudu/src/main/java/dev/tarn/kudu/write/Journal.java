@@ -1,5 +1,7 @@
 package dev.tarn.kudu.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.kudu.value.Key;
@@ -27,7 +29,9 @@ final class Journal implements AutoCloseable {
   private static final int FORMAT = 1;
   private static final int FRAME_BYTES = 2 * Integer.BYTES;
 
+  private final Path path;
   private final FileChannel file;
+  private boolean durable;
 
   /**
    * @param base the latest commit, so that a journal which outlives its own is not undone
@@ -46,6 +50,7 @@ final class Journal implements AutoCloseable {
   record Intent(long until, BitSet columnIds, BitSet strict, BitSet whole, List<Key> keys) {}
 
   Journal(Path path, Header header) throws IOException {
+    this.path = path;
     this.file =
         FileChannel.open(
             path,
@@ -58,6 +63,10 @@ final class Journal implements AutoCloseable {
             header.kuduId().getBytes(StandardCharsets.UTF_8)));
   }
 
+  /**
+   * Recovery takes back only strict operations, so from the first of those on, an intent is on disk
+   * when this returns. A verdict need not be: without one, all of its flush counts as applied.
+   */
   void intend(Intent intent) throws IOException {
     List<byte[]> fields = new ArrayList<>(intent.keys().size() + 4);
     fields.add(numbers(intent.until()));
@@ -65,6 +74,9 @@ final class Journal implements AutoCloseable {
         .forEach(bits -> fields.add(bits.toByteArray()));
     intent.keys().forEach(key -> fields.add(key.bytes()));
     append(fields);
+    if (durable || !intent.strict().isEmpty()) {
+      sync();
+    }
   }
 
   void conclude(BitSet unapplied) throws IOException {
@@ -118,6 +130,20 @@ final class Journal implements AutoCloseable {
                 fields.stream().skip(4).map(Key::new).toList()),
             whole ? BitSet.valueOf(verdict.get(0)) : new BitSet());
       }
+    }
+  }
+
+  private void sync() throws IOException {
+    file.force(false);
+    if (!durable) {
+      Path folder = requireNonNull(path.toAbsolutePath().getParent());
+      // The folder itself may be as new as the file.
+      for (Path holder : List.of(folder, requireNonNull(folder.getParent()))) {
+        try (FileChannel names = FileChannel.open(holder)) {
+          names.force(true);
+        }
+      }
+      durable = true;
     }
   }
 

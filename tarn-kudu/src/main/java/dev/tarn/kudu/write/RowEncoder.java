@@ -1,20 +1,15 @@
 package dev.tarn.kudu.write;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
-import com.google.errorprone.annotations.FormatMethod;
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.Operation;
-import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.core.table.Column;
-import dev.tarn.core.table.TableName;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
 import dev.tarn.core.type.Vectors;
 import dev.tarn.kudu.client.ClientInternals;
-import dev.tarn.kudu.client.Failures;
 import dev.tarn.kudu.read.KuduSnapshot;
 import dev.tarn.kudu.schema.KuduTypes;
 import dev.tarn.kudu.schema.Mapping.Place;
@@ -24,16 +19,14 @@ import java.math.BigDecimal;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.kudu.Type;
 import org.apache.kudu.client.KuduTable;
 import org.apache.kudu.client.PartialRow;
-import org.apache.kudu.client.Status;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the rows of one batch into Kudu's operations, and Kudu's verdicts into rejections. */
+/** Turns the rows of one batch into Kudu's operations. */
 final class RowEncoder {
   private static final int MAX_LONG_DIGITS = 18;
   private static final int DECIMAL_BYTES = 16;
@@ -43,6 +36,7 @@ final class RowEncoder {
 
   private final KuduSnapshot target;
   private final ChangeBatch batch;
+  private final Rejections rejections;
   private final Place[] places;
   private final Setter[] setters;
   private final BitSet[] absent;
@@ -69,6 +63,7 @@ final class RowEncoder {
   RowEncoder(KuduSnapshot target, ChangeBatch batch) {
     this.target = target;
     this.batch = batch;
+    this.rejections = new Rejections(target, this::value);
     this.places = target.mapping().places().toArray(Place[]::new);
     this.setters = new Setter[places.length];
     this.absent = new BitSet[places.length];
@@ -80,6 +75,10 @@ final class RowEncoder {
 
   ChangeBatch batch() {
     return batch;
+  }
+
+  Rejections rejections() {
+    return rejections;
   }
 
   /** A cell as a new row would have it. */
@@ -110,11 +109,11 @@ final class RowEncoder {
   Mutation encode(int row) throws Refused {
     Operation asked = batch.operation(row);
     if (asked == Operation.INSERT && target.table().getSchema().hasAutoIncrementingColumn()) {
-      throw new Refused(numberedByKudu(row));
+      throw new Refused(rejections.numberedByKudu(row));
     }
     Column lacking = asked == Operation.INSERT || asked == Operation.UPSERT ? lacking(row) : null;
     if (lacking != null && asked == Operation.INSERT) {
-      throw new Refused(incomplete(row, lacking));
+      throw new Refused(rejections.incomplete(row, lacking));
     }
     // Kudu refuses such an upsert even where the row is stored.
     Operation sent = lacking == null ? asked : Operation.UPDATE;
@@ -134,60 +133,10 @@ final class RowEncoder {
       }
     }
     if (bytes > MAX_ROW_BYTES) {
-      throw new Refused(beyondLimits(row, "the row has " + bytes + " bytes"));
+      throw new Refused(rejections.beyondLimits(row, "the row has " + bytes + " bytes"));
     }
     Key key = target.mapping().keyOf(column -> value(column, row));
     return new Mutation(row, key, sent, request, lacking, (int) bytes);
-  }
-
-  /** Null if Kudu's error is no fault of the row, as for a delete that need find nothing. */
-  @Nullable Rejection rejection(Mutation mutation, Status status, boolean inNoRange) {
-    int row = mutation.row();
-    if (status.isAlreadyPresent()) {
-      return duplicate(row);
-    }
-    if (!status.isNotFound()) {
-      return status.isImmutable()
-          ? rejection(
-              row,
-              ErrorCode.INVALID_VALUE,
-              "Kudu cannot change the row of %s with %s: %s",
-              name(),
-              describeKey(row),
-              Failures.detail(status))
-          : beyondLimits(row, Failures.detail(status));
-    }
-    if (inNoRange && !mutation.sent().usesOnlyKey()) {
-      return rejection(
-          row,
-          ErrorCode.NO_RANGE_PARTITION,
-          "No range partition of %s holds %s: add one with ALTER TABLE ... ADD RANGE PARTITION",
-          name(),
-          describe(
-              requireNonNull(target.entry().definition().partitioning().range()).columns(), row));
-    }
-    return mutation.sent() == Operation.DELETE_IF_PRESENT ? null : missing(mutation);
-  }
-
-  Rejection missing(Mutation mutation) {
-    Column lacking = mutation.lacking();
-    return lacking != null
-        ? incomplete(mutation.row(), lacking)
-        : rejection(
-            mutation.row(),
-            ErrorCode.KEY_NOT_FOUND,
-            "Key not found: %s has no row with %s to update or delete",
-            name(),
-            describeKey(mutation.row()));
-  }
-
-  private Rejection duplicate(int row) {
-    return rejection(
-        row,
-        ErrorCode.DUPLICATE_KEY,
-        "Duplicate key: %s already has a row with %s. Use an upsert to replace it",
-        name(),
-        describeKey(row));
   }
 
   private @Nullable Column lacking(int row) {
@@ -228,11 +177,11 @@ final class RowEncoder {
       } else if (place.stored().isNullable()) {
         out.setNull(place.index());
       } else {
-        throw new Refused(nullRefused(row, place));
+        throw new Refused(rejections.nullRefused(row, place));
       }
       return 0;
     } catch (IllegalArgumentException e) {
-      throw new Refused(beyondLimits(row, column.name() + ": " + e.getMessage()));
+      throw new Refused(rejections.beyondLimits(row, column.name() + ": " + e.getMessage()));
     }
   }
 
@@ -287,70 +236,5 @@ final class RowEncoder {
       throw new IllegalArgumentException(
           length + " characters do not fit in VARCHAR(" + limit + ")");
     }
-  }
-
-  private Rejection numberedByKudu(int row) {
-    return rejection(
-        row,
-        ErrorCode.NOT_SUPPORTED,
-        "Kudu numbers the rows of %s itself, so Tarn could not take a new one back: add rows and"
-            + " change keys with another client",
-        name());
-  }
-
-  private Rejection nullRefused(int row, Place place) {
-    return place.stored().isAutoIncrementing()
-        ? numberedByKudu(row)
-        : rejection(
-            row,
-            ErrorCode.NULL_NOT_ALLOWED,
-            "%s.%s is %s, so it cannot be NULL or missing: give it a value",
-            name(),
-            place.column().name(),
-            place.inKey() ? "part of the primary key" : "NOT NULL");
-  }
-
-  private Rejection incomplete(int row, Column column) {
-    return rejection(
-        row,
-        ErrorCode.NULL_NOT_ALLOWED,
-        "A new row of %s lacks %s, which is NOT NULL and has no default: give it a value",
-        name(),
-        column.name());
-  }
-
-  private Rejection beyondLimits(int row, String detail) {
-    return rejection(
-        row,
-        ErrorCode.VALUE_OUT_OF_RANGE,
-        "Kudu cannot store the row of %s with %s (%s). By default a cell holds 64 KiB and a key 16"
-            + " KiB, and dates run from the year 1 to 9999",
-        name(),
-        describeKey(row),
-        detail);
-  }
-
-  private String describeKey(int row) {
-    return describe(target.mapping().schema().primaryKey(), row);
-  }
-
-  private String describe(List<String> columns, int row) {
-    return columns.stream()
-        .map(
-            name -> {
-              int position = target.mapping().schema().indexOf(name);
-              String text = Values.literal(places[position].column().type(), value(position, row));
-              return name + " = " + (text.length() > 80 ? text.substring(0, 80) + "..." : text);
-            })
-        .collect(joining(", "));
-  }
-
-  private TableName name() {
-    return target.entry().name();
-  }
-
-  @FormatMethod
-  private static Rejection rejection(int row, ErrorCode code, String format, Object... arguments) {
-    return new Rejection(row, code, String.format(Locale.ROOT, format, arguments));
   }
 }

@@ -105,7 +105,7 @@ final class Sender {
             || status.isInvalidArgument()
             || status.isImmutable();
     if (inNoRange || (judged && aboutRow)) {
-      return rows.rejection(mutation, status, inNoRange);
+      return rows.rejections().of(mutation, status, inNoRange);
     }
     throw connection.failure(action, status, null);
   }

@@ -2,6 +2,7 @@ package dev.tarn.kudu.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.core.error.Cancellation;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.TableName;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WriterLock implements AutoCloseable {
   private static final long POLL_MILLIS = 5;
+  private static final long SLICE_NANOS = 200_000_000;
 
   // Closing any channel on a file frees all of the process's locks on it, so threads take turns.
   private static final Map<Path, Semaphore> TURNS = new ConcurrentHashMap<>();
@@ -38,14 +40,14 @@ public final class WriterLock implements AutoCloseable {
     this.channel = channel;
   }
 
-  public static WriterLock acquire(Path file, TableName table, Duration wait) {
+  static WriterLock acquire(Path file, TableName table, Duration wait) {
     long deadline = System.nanoTime() + wait.toNanos();
     try {
       Path folder = Files.createDirectories(requireNonNull(file.getParent())).toRealPath();
       Semaphore turn =
           TURNS.computeIfAbsent(
               folder.resolve(file.getFileName()), unused -> new Semaphore(1, true));
-      if (turn.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS)) {
+      if (awaitTurn(turn, deadline)) {
         WriterLock lock = lock(file, turn, deadline);
         if (lock != null) {
           return lock;
@@ -90,6 +92,17 @@ public final class WriterLock implements AutoCloseable {
     }
   }
 
+  private static boolean awaitTurn(Semaphore turn, long deadline) throws InterruptedException {
+    while (!turn.tryAcquire(
+        Math.min(deadline - System.nanoTime(), SLICE_NANOS), TimeUnit.NANOSECONDS)) {
+      if (System.nanoTime() - deadline >= 0) {
+        return false;
+      }
+      Cancellation.check();
+    }
+    return true;
+  }
+
   private static @Nullable WriterLock lock(Path file, Semaphore turn, long deadline)
       throws IOException, InterruptedException {
     FileChannel channel = null;
@@ -100,6 +113,7 @@ public final class WriterLock implements AutoCloseable {
               file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
       held = channel.tryLock() != null;
       while (!held && System.nanoTime() < deadline) {
+        Cancellation.check();
         Thread.sleep(POLL_MILLIS);
         held = channel.tryLock() != null;
       }
