@@ -1,5 +1,6 @@
 package dev.tarn.lake;
 
+import dev.tarn.core.task.Daemons;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -57,7 +58,6 @@ import org.slf4j.LoggerFactory;
 
 /** The embedded store: Iceberg tables in a folder or an object store, and their catalog. */
 public final class LakeStore implements Store {
-  private static final Logger LOG = LoggerFactory.getLogger(LakeStore.class);
 
   // No query could reach a table in one of these.
   private static final Set<String> RESERVED_SCHEMAS =
@@ -67,23 +67,12 @@ public final class LakeStore implements Store {
   private final Catalog catalog;
   private final Supplier<ForeignTables> foreign;
   private final @Nullable DuckDb ownDuck;
-  private final Map<TableName, LakeTable> open = new ConcurrentHashMap<>();
-
-  // Held while a table gets its handle: a second one would have an index and upkeep of its own.
-  private final Object newHandles = new Object();
-  private final ScheduledExecutorService timer =
-      Executors.newScheduledThreadPool(2, Workers.daemons("tarn-timer"));
-  private final ExecutorService upkeepThread =
-      Executors.newSingleThreadExecutor(Workers.daemons("tarn-upkeep"));
-  // Every handle that has not been released, also those whose name has passed to another table.
-  private final Set<LakeTable> handles = ConcurrentHashMap.newKeySet();
-  private @Nullable Long handlesCheckedAt;
-  private final Executor background;
-  private final Set<String> warned = ConcurrentHashMap.newKeySet();
-  private final AtomicBoolean closed = new AtomicBoolean();
+  private final TableHandles handles;
+  private final Housekeeping housekeeping;
+  private final ExecutorService upkeepThread = Executors.newSingleThreadExecutor(Daemons.named("tarn-upkeep"));
+  private boolean closed;
   private volatile Function<Table, Optional<TableWriter>> relay = table -> Optional.empty();
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The tick reports its own failures.
   private LakeStore(
       Path root,
       DuckDb duck,
@@ -98,13 +87,11 @@ public final class LakeStore implements Store {
     this.ownDuck = ownDuck;
     this.warehouse = new Warehouse(root, tuning, files, catalog, logPolicy, cluster, duck);
     this.foreign = new Lazy<>(() -> new ForeignTables(warehouse));
-    this.background = Objects.requireNonNullElse(tuning.background(), upkeepThread);
+    Executor background = Objects.requireNonNullElse(tuning.background(), upkeepThread);
+    this.handles = new TableHandles(warehouse, loader -> new LakeTable(loader, background, table -> relay.apply(table)));
+    this.housekeeping = new Housekeeping(warehouse, handles);
     if (tuning.background() == null) {
-      // Each tick asks the catalog about every table in use.
-      int seconds = address.sharedCatalog() ? 5 : 1;
-      timer.scheduleWithFixedDelay(this::tend, seconds, seconds, TimeUnit.SECONDS);
-      // Upkeep can take longer than a lease lasts, so renewal does not wait for it.
-      timer.scheduleWithFixedDelay(this::renewLeases, seconds, seconds, TimeUnit.SECONDS);
+      housekeeping.start();
     }
   }
 
@@ -169,7 +156,7 @@ public final class LakeStore implements Store {
         .tables()
         .forEach(
             (name, entry) ->
-                handle(name, entry).ifPresentOrElse(tables::add, () -> others.put(name, entry)));
+                handles.of(name, entry).ifPresentOrElse(tables::add, () -> others.put(name, entry)));
     if (!others.isEmpty()) {
       tables.addAll(foreign.get().openAll(others));
       tables.sort(Comparator.comparing(Table::name));
@@ -180,7 +167,7 @@ public final class LakeStore implements Store {
   @Override
   public List<Table> ownTables() {
     return catalog.ownTables().entrySet().stream()
-        .<Table>flatMap(entry -> handle(entry.getKey(), entry.getValue()).stream())
+        .<Table>flatMap(entry -> handles.of(entry.getKey(), entry.getValue()).stream())
         .toList();
   }
 
@@ -190,7 +177,7 @@ public final class LakeStore implements Store {
         .table(name)
         .map(
             entry ->
-                handle(name, entry)
+                handles.of(name, entry)
                     .map(Table.class::cast)
                     .orElseGet(() -> foreign.get().open(name, entry)));
   }
@@ -199,7 +186,7 @@ public final class LakeStore implements Store {
   public Table create(TableName name, TableDefinition definition) {
     LakeTable table = draft(name, definition);
     try {
-      register(table);
+      handles.register(table);
       return table;
     } catch (TarnException e) {
       table.discardDraft();
@@ -210,8 +197,13 @@ public final class LakeStore implements Store {
   @Override
   public TableWriter createOnCommit(TableName name, TableDefinition definition) {
     LakeTable table = draft(name, definition);
-    table.beginWriting();
-    return new LakeWriter(table, () -> register(table));
+    try {
+      table.beginWriting();
+    } catch (RuntimeException e) {
+      table.discardDraft();
+      throw e;
+    }
+    return new LakeWriter(table, () -> handles.register(table));
   }
 
   @Override
@@ -233,23 +225,23 @@ public final class LakeStore implements Store {
       table.editor().close();
       throw e;
     }
-    release(table);
-    removeDroppedTables();
+    handles.release(table);
+ housekeeping.removeDroppedTables();
   }
 
   @Override
   public List<PlainView> plainViews() {
-    return catalog.plainViews();
+    return catalog.plainViews().all();
   }
 
   @Override
   public void putPlainView(PlainView view) {
-    catalog.putPlainView(view);
+    catalog.plainViews().put(view);
   }
 
   @Override
   public void dropPlainView(TableName name) {
-    catalog.dropPlainView(name);
+    catalog.plainViews().drop(name);
   }
 
   @Override
@@ -282,58 +274,25 @@ public final class LakeStore implements Store {
 
   /** Does at once what the store's timer does. */
   void tick() {
-    renewLeases();
-    tend();
-  }
+ housekeeping.tick();
+ }
 
-  private void renewLeases() {
-    try {
-      catalog.retention().renew();
-    } catch (TarnException e) {
-      if (!closed.get()) {
-        warn("Cannot renew the leases of running queries", e);
-      }
-    }
-  }
 
-  private synchronized void tend() {
-    if (closed.get()) {
-      return;
-    }
-    try {
-      releaseDropped();
-    } catch (TarnException e) {
-      warn("Cannot look for dropped tables", e);
-    }
-    removeDroppedTables();
-    open.values().stream()
-        .filter(table -> table.editor().loader().isLoaded())
-        .forEach(table -> table.upkeep().poke());
-  }
 
   @Override
   public synchronized void close() {
-    if (closed.getAndSet(true)) {
+    if (closed) {
       return;
     }
-    timer.shutdown();
-    RuntimeException failure = null;
-    try (ownDuck;
-        warehouse) {
-      for (LakeTable table : handles) {
-        try {
-          table.finish();
-        } catch (RuntimeException e) {
-          // The other tables' logs still deserve their checkpoint.
-          failure = e;
-        }
-        table.release();
+    closed = true;
+    housekeeping.stop();
+    try (ownDuck; warehouse) {
+      try {
+        handles.finishAll();
+      } finally {
+        upkeepThread.shutdown();
+        housekeeping.removeDroppedTables();
       }
-      upkeepThread.shutdown();
-      removeDroppedTables();
-    }
-    if (failure != null) {
-      throw failure;
     }
   }
 
@@ -352,7 +311,7 @@ public final class LakeStore implements Store {
       }
       throw e;
     }
-    return newHandle(loader);
+    return handles.draft(loader);
   }
 
   @CanIgnoreReturnValue
@@ -364,93 +323,11 @@ public final class LakeStore implements Store {
     return schema;
   }
 
-  private LakeTable newHandle(TableLoader loader) {
-    return new LakeTable(loader, background, table -> relay.apply(table));
-  }
 
-  /** Empty for a table that another engine created in the catalog. */
-  private Optional<LakeTable> handle(TableName name, Catalog.Entry entry) {
-    String location = entry.location();
-    LakeTable known = open.get(name);
-    if (known != null && location.contains(known.id())) {
-      return Optional.of(known);
-    }
-    Optional<TableFolder> folder = TableFolder.of(warehouse.files(), location);
-    synchronized (newHandles) {
-      return folder.map(
-          found ->
-              open.compute(
-                  name,
-                  (unused, current) ->
-                      current != null && current.id().equals(found.name())
-                          ? current
-                          : keep(newHandle(TableLoader.ofExisting(name, found, warehouse)))));
-    }
-  }
 
-  private void register(LakeTable table) {
-    synchronized (newHandles) {
-      table.editor().loader().register();
-      open.put(table.name(), keep(table));
-    }
-  }
 
-  private LakeTable keep(LakeTable table) {
-    handles.add(table);
-    return table;
-  }
 
-  private void release(LakeTable table) {
-    open.remove(table.name(), table);
-    handles.remove(table);
-    table.release();
-  }
 
-  /** Frees the indexes of the tables that other processes have dropped. */
-  private void releaseDropped() {
-    Long version = catalog.version();
-    if (version.equals(handlesCheckedAt)) {
-      return;
-    }
-    for (LakeTable table : handles) {
-      if (catalog
-          .table(table.name())
-          .filter(entry -> entry.location().contains(table.id()))
-          .isEmpty()) {
-        // A writer that another machine's drop has overtaken gets to fail by itself first.
-        if (table.editor().loader().isFenced()) {
-          version = null;
-        } else {
-          release(table);
-        }
-      }
-    }
-    handlesCheckedAt = version;
-  }
 
-  // The drop itself stands, so a failure here only leaves the files for a later try.
-  private void removeDroppedTables() {
-    try {
-      catalog
-          .retention()
-          .removableTables()
-          .forEach(
-              (id, location) -> {
-                // The warehouse may have moved since, and a copy must not remove the original's
-                // files.
-                TableFolder.of(warehouse.files(), location + "/metadata/any")
-                    .ifPresent(TableFolder::deleteAll);
-                catalog.retention().forgetRemovedTable(id);
-              });
-    } catch (TarnException e) {
-      warn("Cannot remove the files of dropped tables yet", e);
-    }
-  }
 
-  // The timer meets the same failure again and again.
-  private void warn(String what, TarnException failure) {
-    if (warned.add(what + failure.getMessage())) {
-      LOG.warn("{}: {}", what, failure.getMessage());
-    }
-  }
 }

@@ -1,5 +1,8 @@
 package dev.tarn.lake;
 
+import dev.tarn.lake.catalog.Catalog;
+import dev.tarn.lake.state.Warehouse;
+import java.util.Optional;
 import static dev.tarn.lake.TestWarehouse.assertSameRows;
 import static dev.tarn.lake.TestWarehouse.define;
 import static dev.tarn.lake.TestWarehouse.numbered;
@@ -186,12 +189,29 @@ class CatalogTest extends StoreTest {
   }
 
   @Test
+  void aLateLookAtADroppedTableGivesItsSuccessorNoSecondHandle() {
+    LakeTable dropped = (LakeTable) warehouse.create(SIMPLE);
+    TableName name = dropped.name();
+    Warehouse shared = dropped.editor().loader().warehouse();
+    Catalog.Entry late = shared.catalog().table(name).orElseThrow();
+    warehouse.store.drop(name);
+    warehouse.create(SIMPLE);
+    Catalog.Entry current = shared.catalog().table(name).orElseThrow();
+
+    TableHandles handles = new TableHandles(shared, loader -> new LakeTable(loader, Runnable::run, table -> Optional.empty()));
+    LakeTable first = handles.of(name, current).orElseThrow();
+    assertThat(handles.of(name, late).orElseThrow().id()).isEqualTo(dropped.id());
+    assertThat(handles.of(name, current)).containsSame(first);
+  }
+
+  @Test
   void viewHitsOutliveTheQueryLog() {
     QueryLog.Entry routed =
-        new QueryLog.Entry(Instant.EPOCH, "q", "public", 0.5, 1, Map.of("id", "v"), null);
+        new QueryLog.Entry(Instant.EPOCH, "q", "public", 0.5, 1, Map.of("id", "v"), null, null);
     QueryLog.Entry failed =
-        new QueryLog.Entry(Instant.EPOCH, "r", "public", 1.5, 0, Map.of(), "CODE");
+        new QueryLog.Entry(Instant.EPOCH, "r", "public", 1.5, 0, Map.of(), "CODE", "rita");
     warehouse.store.queries().add(List.of(routed, routed));
+ assertThat(warehouse.store.queries().entries()).containsExactly(routed, routed);
     warehouse.store.queries().add(Collections.nCopies(9999, failed));
     warehouse.reopen();
     assertThat(warehouse.store.queries().entries()).hasSize(10_000).startsWith(routed, failed);

@@ -44,7 +44,7 @@ public enum OptionalModule {
   }
 
   /** The module's own jars, without those that all of Tarn shares. */
-  public List<Path> jars(Consumer<String> notices) {
+  private List<Path> jars(Consumer<String> notices) {
     String home = System.getProperty("tarn.home");
     if (home == null) {
       throw missing();

@@ -8,11 +8,8 @@ package dev.tarn.core.scan;
 public record Changes(Scan added, Scan removed) {
   public static final Changes NONE = new Changes(Scan.EMPTY, Scan.EMPTY);
 
-  public long rowCount() {
-    return added.rowCount() + removed.rowCount();
-  }
 
   public boolean isEmpty() {
-    return rowCount() == 0;
+    return added.rowCount() == 0 && removed.rowCount() == 0;
   }
 }

@@ -18,6 +18,11 @@ public record Scan(List<ScanPart> parts, int totalFiles) {
     return parts.stream().mapToLong(ScanPart::rowCount).sum();
   }
 
+  /** The rows that are in a table's log, and so in no file yet. */
+  public long loggedRows() {
+    return parts.stream().filter(ScanPart.Batches.class::isInstance).mapToLong(ScanPart::rowCount).sum();
+  }
+
   public boolean isRemote() {
     return parts.stream().anyMatch(ScanPart.Remote.class::isInstance);
   }

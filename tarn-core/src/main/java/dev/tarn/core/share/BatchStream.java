@@ -29,7 +29,7 @@ public final class BatchStream implements AutoCloseable {
     this(new Schema(columns.stream().map(c -> Vectors.field(c.name(), c.type())).toList()), out);
   }
 
-  public BatchStream(Schema schema, OutputStream out) {
+  BatchStream(Schema schema, OutputStream out) {
     this.root = VectorSchemaRoot.create(schema, Vectors.allocator());
     this.writer = new ArrowStreamWriter(root, null, out);
   }

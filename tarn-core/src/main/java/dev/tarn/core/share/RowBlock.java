@@ -111,7 +111,7 @@ public record RowBlock(ChangeBatch batch, long[] ids) implements AutoCloseable {
   }
 
   /** A batch's buffers, which outlive the batch until this is closed. */
-  public static ArrowRecordBatch cellsOf(ChangeBatch batch) {
+  static ArrowRecordBatch cellsOf(ChangeBatch batch) {
     return new VectorUnloader(new VectorSchemaRoot(batch.vectors())).getRecordBatch();
   }
 

@@ -20,16 +20,10 @@ public interface ErrorLog {
   /** Every record, oldest first. */
   List<ErrorRecord> records();
 
-  default long count() {
-    return records().size();
-  }
+  long count();
 
   /** The latest records, newest first. */
-  default List<ErrorRecord> newest(long most) {
-    List<ErrorRecord> all = new ArrayList<>(records());
-    Collections.reverse(all);
-    return all.stream().limit(most).toList();
-  }
+  List<ErrorRecord> newest(long most);
 
   /**
    * A record that could not be applied.

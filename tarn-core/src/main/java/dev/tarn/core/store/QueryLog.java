@@ -22,6 +22,7 @@ public interface QueryLog {
    * @param schema the session's default schema, which gives the statement's names their meaning
    * @param views the names of the views that answered it, by their tables' ids
    * @param errorCode null if it succeeded
+   * @param user null for a local session, and in what release 0.1.0 logged
    */
   record Entry(
       Instant startedAt,
@@ -30,5 +31,5 @@ public interface QueryLog {
       double elapsedMillis,
       long rowCount,
       Map<String, String> views,
-      @Nullable String errorCode) {}
+      @Nullable String errorCode, @Nullable String user) {}
 }

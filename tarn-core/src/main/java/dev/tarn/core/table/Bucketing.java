@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 public record Bucketing(Policy policy, List<String> columns, int buckets) {
   public static final String NUM = "bucket.num";
   public static final String KEY = "bucket.key";
-  public static final String ASSIGNER = "client.writer.bucket.no-key-assigner";
-  public static final int MAX_BUCKETS = 4096;
+  static final String ASSIGNER = "client.writer.bucket.no-key-assigner";
+  static final int MAX_BUCKETS = 4096;
 
   private static final int DEFAULT_BUCKETS = 4;
   private static final Bucketing NONE = new Bucketing(Policy.NONE, List.of(), 1);

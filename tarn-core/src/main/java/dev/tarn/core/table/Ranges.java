@@ -66,7 +66,7 @@ public final class Ranges {
   }
 
   /** The partitions' positions, lowest range first. */
-  public List<Integer> ascending() {
+  List<Integer> ascending() {
     return ordered.stream().map(Span::index).toList();
   }
 

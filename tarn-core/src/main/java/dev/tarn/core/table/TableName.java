@@ -4,6 +4,9 @@ package dev.tarn.core.table;
 public record TableName(String schema, String name) implements Comparable<TableName> {
   public static final String DEFAULT_SCHEMA = "public";
 
+  /** The one database, which may stand before a schema. */
+  public static final String DATABASE = "tarn";
+
   public TableName {
     schema = Names.fold(schema);
     name = Names.fold(name);

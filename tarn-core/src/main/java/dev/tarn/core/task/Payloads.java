@@ -47,7 +47,7 @@ public final class Payloads {
     return bytes.toByteArray();
   }
 
-  public static Object read(byte[] bytes) {
+  static Object read(byte[] bytes) {
     try (ObjectInputStream in = new Input(new ByteArrayInputStream(bytes))) {
       return in.readObject();
     } catch (IOException | ClassNotFoundException e) {

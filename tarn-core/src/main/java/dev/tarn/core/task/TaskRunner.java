@@ -1,5 +1,6 @@
 package dev.tarn.core.task;
 
+import org.apache.arrow.util.AutoCloseables;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import java.nio.file.Path;
@@ -78,15 +79,9 @@ public final class TaskRunner implements AutoCloseable {
     List<Object> lastFirst = new ArrayList<>(shared.values());
     Collections.reverse(lastFirst);
     shared.clear();
-    for (Object resource : lastFirst) {
-      try {
-        if (resource instanceof AutoCloseable closeable) {
-          closeable.close();
-        }
-      } catch (Exception e) {
-        throw TarnException.from(e);
-      }
-    }
+    try {
+      AutoCloseables.close(lastFirst.stream().filter(AutoCloseable.class::isInstance).map(AutoCloseable.class::cast).toList());
+    } catch (Exception e) { throw TarnException.from(e); }
   }
 
   // Making one resource may ask for another, which computeIfAbsent does not allow.

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DataType(Kind kind, int precision, int scale, @Nullable DataType element) {
   public static final int MAX_DECIMAL_PRECISION = 38;
-  public static final int MICROSECOND_PRECISION = 6;
+  static final int MICROSECOND_PRECISION = 6;
 
   public static final DataType BOOLEAN = of(Kind.BOOLEAN);
   public static final DataType TINYINT = of(Kind.TINYINT);

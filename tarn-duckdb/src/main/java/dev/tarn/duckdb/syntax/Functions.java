@@ -59,7 +59,7 @@ public final class Functions {
     return KEYWORDS.contains(Names.fold(name));
   }
 
-  private static Set<String> words(String text) {
+  static Set<String> words(String text) {
     return Set.of(text.strip().split("\\s+"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tarn.duckdb.syntax;
 
+import static dev.tarn.duckdb.syntax.Functions.words;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -137,7 +138,4 @@ public final class Sandbox {
     return argument.path("expression").path("literal").path("text").asDouble(Double.NaN);
   }
 
-  private static Set<String> words(String text) {
-    return Set.of(text.strip().split("\\s+"));
-  }
 }

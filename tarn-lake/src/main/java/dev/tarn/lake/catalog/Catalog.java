@@ -28,6 +28,11 @@ public interface Catalog extends AutoCloseable {
    * @param metadata the file's content, where the catalog hands that over too
    */
   record Entry(String location, @Nullable TableMetadata metadata) {
+    /** Whether this is the metadata of the table that has this id. */
+    public boolean belongsTo(String tableId) {
+      return location.contains(tableId);
+    }
+
     public TableMetadata read(FileIO io) {
       try {
         return metadata == null ? TableMetadataParser.read(io, location) : metadata;
@@ -84,6 +89,11 @@ public interface Catalog extends AutoCloseable {
 
   Optional<Entry> table(TableName name);
 
+  /** Whether a name stands for the table that has this id, and not for a later one. */
+  default boolean holds(TableName name, String tableId) {
+    return table(name).filter(entry -> entry.belongsTo(tableId)).isPresent();
+  }
+
   /** Gives a name to a metadata file, unless the name is taken. */
   void register(TableName name, TableFolder folder, String location);
 
@@ -102,11 +112,9 @@ public interface Catalog extends AutoCloseable {
   /** Removes a table's name. Its folder is then listed by {@link Retention#removableTables}. */
   void unregister(TableName name, TableFolder folder);
 
-  List<PlainView> plainViews();
+  PlainViews plainViews();
 
-  void putPlainView(PlainView view);
 
-  void dropPlainView(TableName name);
 
   /** Fails unless a new table or view can take this name. */
   default void requireFree(TableName name) {

@@ -27,6 +27,8 @@ interface CatalogDatabase {
   /** A number that changes with the schemas, tables and plain views. */
   long version(Database database);
 
+  boolean hasColumn(Database database, String table, String column);
+
   /** Opens a connection. Unless it is to be durable, a power cut may undo its last commits. */
   Connection connect(boolean durable) throws SQLException;
 

@@ -19,7 +19,7 @@ final class NameRules {
   }
 
   static void requireNoView(Catalog catalog, TableName name) {
-    if (catalog.plainViews().stream().anyMatch(view -> view.name().equals(name))) {
+    if (catalog.plainViews().all().stream().anyMatch(view -> view.name().equals(name))) {
       throw new TarnException(
           ErrorCode.ALREADY_EXISTS, "View %s already exists: drop it or choose another name", name);
     }
@@ -34,7 +34,7 @@ final class NameRules {
     List<String> held =
         Stream.concat(
                 catalog.tables().keySet().stream(),
-                catalog.plainViews().stream().map(PlainView::name))
+                catalog.plainViews().all().stream().map(PlainView::name))
             .filter(name -> name.schema().equals(schema))
             .map(TableName::toString)
             .toList();
@@ -55,6 +55,10 @@ final class NameRules {
   static TarnException schemaExists(String schema) {
     return new TarnException(
         ErrorCode.ALREADY_EXISTS, "Schema %s already exists: choose another name", schema);
+  }
+
+  static TarnException noTable(TableName name) {
+    return new TarnException(ErrorCode.TABLE_NOT_FOUND, "There is no table %s", name);
   }
 
   static TarnException noView(TableName name) {

@@ -39,22 +39,21 @@ import org.jspecify.annotations.Nullable;
  * query history would swamp it, so they stay in a file on each machine.
  */
 final class RestCatalog implements Catalog {
-  private static final String VIEW = "lake.view";
   private static final String OWN = "lake.table";
   private static final String VERSION = "lake.version";
 
   private final RestClient client;
   private final RestRecords records;
+  private final RestNames names;
   private final RestHolds holds;
   private final Retention retention;
   private final SqlCatalog local;
-  // What each name was called when the tables were last listed: other engines may use upper case.
-  private volatile @Nullable Map<TableName, TableIdentifier> listed;
 
   private RestCatalog(RestClient client, Path home) {
     this.client = client;
     this.records = new RestRecords(client);
-    this.holds = new RestHolds(records);
+    this.names = new RestNames(client);
+ this.holds = new RestHolds(records);
     this.retention = new Retention(holds, true);
     this.local = new SqlCatalog(new SqliteFile(home.resolve("history.db")));
   }
@@ -96,6 +95,11 @@ final class RestCatalog implements Catalog {
   }
 
   @Override
+  public PlainViews plainViews() {
+    return new RestPlainViews(this, records, this::countChange);
+  }
+
+  @Override
   public long version() {
     return Long.parseLong(records.get(VERSION, "names").orElse("0"));
   }
@@ -107,29 +111,12 @@ final class RestCatalog implements Catalog {
             versions.merge("names", "1", (old, one) -> Long.toString(Long.parseLong(old) + 1)));
   }
 
+
+
+
   @Override
   public List<String> schemas() {
-    return Stream.concat(
-            Stream.of(TableName.DEFAULT_SCHEMA),
-            namespaces().stream().map(namespace -> Names.fold(namespace.toString())))
-        .distinct()
-        .sorted()
-        .toList();
-  }
-
-  private List<Namespace> namespaces() {
-    return client
-        .call((catalog, context) -> catalog.listNamespaces(context, Namespace.empty()))
-        .stream()
-        .filter(namespace -> !namespace.equals(RestRecords.NAMESPACE))
-        .toList();
-  }
-
-  private Namespace namespace(String schema) {
-    return namespaces().stream()
-        .filter(namespace -> Names.same(namespace.toString(), schema))
-        .max(Comparator.comparing(Namespace::toString))
-        .orElse(Namespace.of(schema));
+    return names.schemas();
   }
 
   @Override
@@ -143,13 +130,13 @@ final class RestCatalog implements Catalog {
   @Override
   public void dropSchema(String schema) {
     NameRules.requireDroppable(this, schema);
-    client.run((catalog, context) -> catalog.dropNamespace(context, namespace(schema)));
+    client.run((catalog, context) -> catalog.dropNamespace(context, names.namespace(schema)));
     countChange();
   }
 
   @Override
   public Map<TableName, Entry> tables() {
-    return entries(list());
+    return entries(names.list());
   }
 
   // Each table costs a request, and other engines may have thousands.
@@ -165,10 +152,10 @@ final class RestCatalog implements Catalog {
     return entries(own);
   }
 
-  private Map<TableName, Entry> entries(Map<TableName, TableIdentifier> names) {
+  private Map<TableName, Entry> entries(Map<TableName, TableIdentifier> wanted) {
     Map<TableName, Entry> tables = new ConcurrentHashMap<>();
     Workers.forEach(
-        List.copyOf(names.entrySet()),
+        List.copyOf(wanted.entrySet()),
         table -> {
           try {
             client
@@ -184,42 +171,13 @@ final class RestCatalog implements Catalog {
     return new TreeMap<>(tables);
   }
 
-  private Map<TableName, TableIdentifier> list() {
-    Map<TableName, TableIdentifier> names = new HashMap<>();
-    for (Namespace namespace : namespaces()) {
-      // Of names that differ only in case, the one in lower case comes last.
-      client.call((catalog, context) -> catalog.listTables(context, namespace)).stream()
-          .sorted(Comparator.comparing(TableIdentifier::toString))
-          .forEach(table -> names.put(new TableName(namespace.toString(), table.name()), table));
-    }
-    listed = names;
-    return names;
-  }
 
   @Override
   public Optional<Entry> table(TableName name) {
-    return load(name).map(RestCatalog::entry);
+    return names.load(name).map(RestCatalog::entry);
   }
 
-  private Optional<TableOperations> load(TableName name) {
-    TableIdentifier plain = TableIdentifier.of(name.schema(), name.name());
-    if (plain.namespace().equals(RestRecords.NAMESPACE)) {
-      return Optional.empty();
-    }
-    return client
-        .load(plain)
-        .or(
-            () ->
-                Optional.of(identifier(name))
-                    .filter(other -> !other.equals(plain))
-                    .flatMap(client::load));
-  }
 
-  private TableIdentifier identifier(TableName name) {
-    Map<TableName, TableIdentifier> known = listed;
-    return (known == null ? list() : known)
-        .getOrDefault(name, TableIdentifier.of(name.schema(), name.name()));
-  }
 
   private static Entry entry(TableOperations table) {
     return new Entry(table.current().metadataFileLocation(), table.current());
@@ -228,8 +186,8 @@ final class RestCatalog implements Catalog {
   @Override
   public void register(TableName name, TableFolder folder, String location) {
     requireFree(name);
-    TableIdentifier table = TableIdentifier.of(namespace(name.schema()), name.name());
-    listed = null;
+    TableIdentifier table = TableIdentifier.of(names.namespace(name.schema()), name.name());
+    names.forgetListing();
     String noted =
         Json.object()
             .put("namespace", table.namespace().toString())
@@ -265,7 +223,7 @@ final class RestCatalog implements Catalog {
       TableMetadata next,
       BooleanSupplier guard) {
     folder.sync(folder.metadata());
-    TableOperations table = load(name).orElse(null);
+    TableOperations table = names.load(name).orElse(null);
     if (table == null
         || !table.current().metadataFileLocation().equals(base.metadataFileLocation())
         || !guard.getAsBoolean()) {
@@ -290,7 +248,7 @@ final class RestCatalog implements Catalog {
   /** The table as it is after a change that failed. */
   private Optional<TableMetadata> look(TableName name, TarnException failure) {
     try {
-      return load(name).map(TableOperations::current);
+      return names.load(name).map(TableOperations::current);
     } catch (TarnException stillAway) {
       throw NameRules.unknownOutcome(name, failure);
     }
@@ -298,56 +256,18 @@ final class RestCatalog implements Catalog {
 
   @Override
   public void unregister(TableName name, TableFolder folder) {
-    TableIdentifier table = identifier(name);
-    if (table(name).filter(entry -> entry.location().contains(folder.name())).isEmpty()
+    TableIdentifier table = names.identifier(name);
+    if (!holds(name, folder.name())
         || !client.call((catalog, context) -> catalog.dropTable(context, table))) {
-      throw new TarnException(ErrorCode.TABLE_NOT_FOUND, "There is no table %s", name);
+      throw NameRules.noTable(name);
     }
     countChange();
     holds.noteDropped(folder);
     records.change(OWN, own -> own.remove(folder.name()));
   }
 
-  @Override
-  public List<PlainView> plainViews() {
-    return records.list(VIEW).values().stream()
-        .map(Json::parse)
-        .map(
-            view ->
-                new PlainView(
-                    new TableName(view.get("schema").asText(), view.get("name").asText()),
-                    view.get("sql").asText(),
-                    view.get("defaultSchema").asText(),
-                    view.get("columns").valueStream().map(JsonNode::asText).toList()))
-        .sorted(Comparator.comparing(PlainView::name))
-        .toList();
-  }
 
-  @Override
-  public void putPlainView(PlainView view) {
-    NameRules.requireNoTable(this, view.name());
-    JsonNode json =
-        Json.object()
-            .put("schema", view.name().schema())
-            .put("name", view.name().name())
-            .put("sql", view.sql())
-            .put("defaultSchema", view.defaultSchema())
-            .set("columns", Json.array(view.columnNames(), TextNode::valueOf));
-    records.change(VIEW, views -> views.put(view.name().quoted(), json.toString()));
-    countChange();
-  }
 
-  @Override
-  public void dropPlainView(TableName name) {
-    records.change(
-        VIEW,
-        views -> {
-          if (views.remove(name.quoted()) == null) {
-            throw NameRules.noView(name);
-          }
-        });
-    countChange();
-  }
 
   @Override
   public void close() {

@@ -1,5 +1,7 @@
 package dev.tarn.lake.catalog;
 
+import java.net.URLEncoder;
+import java.net.URLDecoder;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -186,7 +188,7 @@ final class RestRecords implements Documents {
             (key, text) -> {
               if (key.startsWith(prefix)) {
                 texts.put(
-                    java.net.URLDecoder.decode(
+                    URLDecoder.decode(
                         key.substring(prefix.length()), StandardCharsets.UTF_8),
                     text);
               }
@@ -199,6 +201,6 @@ final class RestRecords implements Documents {
   }
 
   private static String encode(String text) {
-    return java.net.URLEncoder.encode(text, StandardCharsets.UTF_8);
+    return URLEncoder.encode(text, StandardCharsets.UTF_8);
   }
 }

@@ -41,35 +41,30 @@ final class SqlCatalog implements Catalog {
       CREATE TABLE view_hits (table_id TEXT PRIMARY KEY, hits BIGINT);
       """;
 
-  private static final String NAMES = "names";
-  private static final String TABLE =
-      " WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?";
+  /** The scope of the transactions that change which names are taken. */
+  static final String NAMES = "names";
 
   private final CatalogDatabase target;
-  private final String catalog;
+  
   // Reads have a connection of their own, so that they never wait for a commit's sync.
   private final Database reads;
   private final Database durable;
   private final Database unsynced;
   private final Retention retention;
-  private final String selectTables;
+  private final IcebergRows rows;
+  private final QueryLog queries;
 
   SqlCatalog(CatalogDatabase target) {
     target.create();
     this.target = target;
-    this.catalog = target.catalogName();
+    
     this.reads = new Database(target, Database.Durability.SYNCED);
     this.durable = new Database(target, Database.Durability.SYNCED);
     this.unsynced = new Database(target, Database.Durability.UNSYNCED);
     this.retention =
         new Retention(new StoredHolds(target, reads, durable, unsynced), target.isShared());
-    // The first layout of Iceberg's table has no column for the type, and holds no views.
-    String type = target.isShared() ? "to_jsonb(t) ->> 'iceberg_type'" : "iceberg_type";
-    this.selectTables =
-        "SELECT table_namespace, table_name, metadata_location FROM iceberg_tables AS t"
-            + " WHERE metadata_location IS NOT NULL AND coalesce("
-            + type
-            + ", 'TABLE') = 'TABLE' AND catalog_name = ?";
+    this.queries = new StoredQueryLog(target, unsynced);
+ this.rows = new IcebergRows(target, reads, durable);
     try {
       target.checkFormat(reads);
     } catch (TarnException e) {
@@ -95,7 +90,12 @@ final class SqlCatalog implements Catalog {
 
   @Override
   public QueryLog queries() {
-    return new StoredQueryLog(unsynced, target.isReadOnly());
+    return queries;
+  }
+
+  @Override
+  public PlainViews plainViews() {
+    return new StoredPlainViews(this, reads, durable);
   }
 
   @Override
@@ -103,19 +103,10 @@ final class SqlCatalog implements Catalog {
     return target.version(reads);
   }
 
+
   @Override
   public List<String> schemas() {
-    return reads
-        .query(
-            "SELECT namespace FROM iceberg_namespace_properties WHERE catalog_name = ?"
-                + " UNION SELECT table_namespace FROM iceberg_tables WHERE catalog_name = ?",
-            row -> Names.fold(row.getString(1)),
-            catalog,
-            catalog)
-        .stream()
-        .distinct()
-        .sorted()
-        .toList();
+    return rows.schemas();
   }
 
   @Override
@@ -126,10 +117,7 @@ final class SqlCatalog implements Catalog {
           if (schemas().contains(schema)) {
             throw NameRules.schemaExists(schema);
           }
-          durable.update(
-              "INSERT INTO iceberg_namespace_properties VALUES (?, ?, 'exists', 'true')",
-              catalog,
-              schema);
+          rows.addSchema(schema);
         });
   }
 
@@ -139,51 +127,23 @@ final class SqlCatalog implements Catalog {
         NAMES,
         () -> {
           NameRules.requireDroppable(this, schema);
-          durable.update(
-              "DELETE FROM iceberg_namespace_properties WHERE catalog_name = ?"
-                  + " AND ? IN (namespace, lower(namespace))",
-              catalog,
-              schema);
+          rows.removeSchema(schema);
         });
   }
 
+
+
+
+
+
   @Override
   public Map<TableName, Entry> tables() {
-    Map<TableName, Entry> tables = new TreeMap<>();
-    // Of names that differ only in case, the one in lower case is what a lookup finds.
-    for (Row row : select(" ORDER BY 1, 2", catalog)) {
-      TableName name = new TableName(row.schema(), row.name());
-      if (!tables.containsKey(name)
-          || (name.schema().equals(row.schema()) && name.name().equals(row.name()))) {
-        tables.put(name, row.entry());
-      }
-    }
-    return tables;
+    return rows.tables();
   }
 
   @Override
   public Optional<Entry> table(TableName name) {
-    return find(" AND table_namespace = ? AND table_name = ?", name)
-        .or(
-            () ->
-                find(
-                    " AND lower(table_namespace) = ? AND lower(table_name) = ? ORDER BY 1, 2",
-                    name));
-  }
-
-  private Optional<Entry> find(String condition, TableName name) {
-    return select(condition, catalog, name.schema(), name.name()).stream()
-        .findFirst()
-        .map(Row::entry);
-  }
-
-  private record Row(String schema, String name, Entry entry) {}
-
-  private List<Row> select(String condition, Object... parameters) {
-    return reads.query(
-        selectTables + condition,
-        row -> new Row(row.getString(1), row.getString(2), new Entry(row.getString(3), null)),
-        parameters);
+    return rows.table(name);
   }
 
   @Override
@@ -194,15 +154,8 @@ final class SqlCatalog implements Catalog {
         entry -> isAt(entry, location),
         () -> {
           requireFree(name);
-          int added =
-              durable.update(
-                  "INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name,"
-                      + " metadata_location) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                  catalog,
-                  name.schema(),
-                  name.name(),
-                  location);
-          if (added == 0) {
+          
+          if (!rows.add(name, location)) {
             throw NameRules.tableExists(name);
           }
           return true;
@@ -218,24 +171,12 @@ final class SqlCatalog implements Catalog {
       BooleanSupplier guard) {
     TableMetadata stored = MetadataFiles.write(folder, base, next);
     String location = stored.metadataFileLocation();
-    BooleanSupplier swap =
-        () ->
-            durable.update(
-                    "UPDATE iceberg_tables SET metadata_location = ?,"
-                        + " previous_metadata_location = metadata_location"
-                        + TABLE
-                        + " AND metadata_location = ?",
-                    location,
-                    catalog,
-                    name.schema(),
-                    name.name(),
-                    base.metadataFileLocation())
-                == 1;
+    
     if (!change(
         name,
         folder.name(),
         entry -> isAt(entry, location),
-        () -> guard.getAsBoolean() && swap.getAsBoolean())) {
+        () -> guard.getAsBoolean() && rows.swap(name, base.metadataFileLocation(), location))) {
       folder.deleteFile(location);
       return Optional.empty();
     }
@@ -284,11 +225,8 @@ final class SqlCatalog implements Catalog {
         Optional::isEmpty,
         () -> {
           // Another machine may have dropped the table, and made a new one of that name.
-          if (table(name).filter(entry -> entry.location().contains(folder.name())).isEmpty()
-              || durable.update(
-                      "DELETE FROM iceberg_tables" + TABLE, catalog, name.schema(), name.name())
-                  == 0) {
-            throw new TarnException(ErrorCode.TABLE_NOT_FOUND, "There is no table %s", name);
+          if (!holds(name, folder.name()) || !rows.remove(name)) {
+            throw NameRules.noTable(name);
           }
           durable.update("DELETE FROM pins WHERE table_id = ?", folder.name());
           durable.update("DELETE FROM view_hits WHERE table_id = ?", folder.name());
@@ -300,51 +238,9 @@ final class SqlCatalog implements Catalog {
         });
   }
 
-  @Override
-  public List<PlainView> plainViews() {
-    return reads
-        .query(
-            "SELECT schema, name, sql, default_schema, column_names FROM plain_views",
-            row ->
-                new PlainView(
-                    new TableName(row.getString(1), row.getString(2)),
-                    row.getString(3),
-                    row.getString(4),
-                    Json.parse(row.getString(5)).valueStream().map(JsonNode::asText).toList()))
-        .stream()
-        .sorted(Comparator.comparing(PlainView::name))
-        .toList();
-  }
 
-  @Override
-  public void putPlainView(PlainView view) {
-    durable.transaction(
-        NAMES,
-        () -> {
-          NameRules.requireNoTable(this, view.name());
-          deletePlainView(view.name());
-          durable.update(
-              "INSERT INTO plain_views VALUES (?, ?, ?, ?, ?)",
-              view.name().schema(),
-              view.name().name(),
-              view.sql(),
-              view.defaultSchema(),
-              Json.array(view.columnNames(), TextNode::valueOf).toString());
-        });
-  }
 
-  @Override
-  public void dropPlainView(TableName name) {
-    if (!deletePlainView(name)) {
-      throw NameRules.noView(name);
-    }
-  }
 
-  @CanIgnoreReturnValue
-  private boolean deletePlainView(TableName name) {
-    String delete = "DELETE FROM plain_views WHERE schema = ? AND name = ?";
-    return durable.update(delete, name.schema(), name.name()) > 0;
-  }
 
   @Override
   public void close() {

@@ -131,6 +131,11 @@ final class SqliteFile implements CatalogDatabase {
   }
 
   @Override
+  public boolean hasColumn(Database database, String table, String column) {
+    return database.number("SELECT count(*) FROM pragma_table_info(?) WHERE name = ?", table, column) > 0;
+  }
+
+  @Override
   public Connection connect(boolean durable) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout(BUSY_MILLIS);

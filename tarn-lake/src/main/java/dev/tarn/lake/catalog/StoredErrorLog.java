@@ -1,5 +1,6 @@
 package dev.tarn.lake.catalog;
 
+import dev.tarn.core.type.Values;
 import dev.tarn.core.store.ErrorLog;
 import dev.tarn.core.store.ErrorLog.ErrorRecord;
 import java.time.Instant;
@@ -31,7 +32,7 @@ final class StoredErrorLog implements ErrorLog {
               error.code(),
               error.message(),
               error.record(),
-              DateTimeUtil.microsFromInstant(error.at()));
+              Values.micros(error.at()));
         });
   }
 
@@ -82,7 +83,7 @@ final class StoredErrorLog implements ErrorLog {
                 row.getString(5),
                 row.getString(6),
                 row.getString(7),
-                Instant.EPOCH.plus(row.getLong(8), ChronoUnit.MICROS)),
+                Values.instant(row.getLong(8))),
         parameters);
   }
 }

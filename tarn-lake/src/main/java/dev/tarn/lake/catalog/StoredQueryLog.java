@@ -1,5 +1,8 @@
 package dev.tarn.lake.catalog;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import dev.tarn.core.type.Values;
 import dev.tarn.core.store.QueryLog;
 import dev.tarn.lake.io.Json;
 import java.time.Instant;
@@ -9,26 +12,33 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.iceberg.util.DateTimeUtil;
 
-/** Recent statements in the catalog, written without a sync. */
+/**
+ * Recent statements in the catalog, written without a sync. The column for their users is added
+ * with the first entry that has one. Release 0.1.0 names its columns, so it can still use the table.
+ */
 final class StoredQueryLog implements QueryLog {
   private static final int KEPT_ENTRIES = 10_000;
+  private static final String COLUMNS = "started_at, sql, schema, elapsed_ms, row_count, views, error_code";
 
   private final Database database;
-  private final boolean readOnly;
+  private final CatalogDatabase target;
 
-  StoredQueryLog(Database database, boolean readOnly) {
-    this.readOnly = readOnly;
+  StoredQueryLog(CatalogDatabase target, Database database) {
+    this.target = target;
     this.database = database;
   }
 
   @Override
   public void add(List<Entry> entries) {
-    if (entries.isEmpty() || readOnly) {
+    if (entries.isEmpty() || target.isReadOnly()) {
       return;
     }
     database.transaction(
         "queries",
         () -> {
+          if (entries.stream().anyMatch(entry -> entry.user() != null) && !hasUsers()) {
+            database.script("ALTER TABLE queries ADD COLUMN user_name TEXT");
+          }
           entries.forEach(this::insert);
           database.update(
               "DELETE FROM queries WHERE id <= (SELECT max(id) FROM queries) - ?", KEPT_ENTRIES);
@@ -36,16 +46,14 @@ final class StoredQueryLog implements QueryLog {
   }
 
   private void insert(Entry entry) {
-    database.update(
-        "INSERT INTO queries (started_at, sql, schema, elapsed_ms, row_count, views, error_code)"
-            + " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        DateTimeUtil.microsFromInstant(entry.startedAt()),
-        entry.sql(),
-        entry.schema(),
-        entry.elapsedMillis(),
-        entry.rowCount(),
-        entry.views().isEmpty() ? "{}" : Json.of(entry.views()).toString(),
-        entry.errorCode());
+    @Nullable Object[] cells = {
+        Values.micros(entry.startedAt()), entry.sql(), entry.schema(), entry.elapsedMillis(), entry.rowCount(),
+        entry.views().isEmpty() ? "{}" : Json.of(entry.views()).toString(), entry.errorCode(), entry.user()};
+    if (entry.user() == null) {
+      database.update("INSERT INTO queries (" + COLUMNS + ") VALUES (?, ?, ?, ?, ?, ?, ?)", Arrays.copyOf(cells, cells.length - 1));
+    } else {
+      database.update("INSERT INTO queries (" + COLUMNS + ", user_name) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", cells);
+    }
     for (String view : entry.views().keySet()) {
       database.update(
           "INSERT INTO view_hits VALUES (?, 1) ON CONFLICT (table_id)"
@@ -57,17 +65,16 @@ final class StoredQueryLog implements QueryLog {
   @Override
   public List<Entry> entries() {
     return database.query(
-        "SELECT started_at, sql, schema, elapsed_ms, row_count, views, error_code FROM queries"
-            + " ORDER BY id",
+        "SELECT " + COLUMNS + ", " + (hasUsers() ? "user_name" : "NULL") + " FROM queries ORDER BY id",
         row ->
             new Entry(
-                Instant.EPOCH.plus(row.getLong(1), ChronoUnit.MICROS),
+                Values.instant(row.getLong(1)),
                 row.getString(2),
                 row.getString(3),
                 row.getDouble(4),
                 row.getLong(5),
                 Json.toMap(Json.parse(row.getString(6))),
-                row.getString(7)));
+                row.getString(7), row.getString(8)));
   }
 
   @Override
@@ -77,4 +84,8 @@ final class StoredQueryLog implements QueryLog {
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
+
+  private boolean hasUsers() {
+ return target.hasColumn(database, "queries", "user_name");
+ }
 }

@@ -1,0 +1,84 @@
+package dev.tarn.lake.catalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.Documents;
+import dev.tarn.core.store.ErrorLog;
+import dev.tarn.core.store.PlainView;
+import dev.tarn.core.store.QueryLog;
+import dev.tarn.core.table.Names;
+import dev.tarn.core.table.TableName;
+import dev.tarn.lake.io.Json;
+import dev.tarn.lake.io.TableFolder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.apache.iceberg.TableMetadata;
+
+/** Plain views in the catalog's database. */
+final class StoredPlainViews implements PlainViews {
+  private final Catalog catalog;
+  private final Database reads;
+  private final Database durable;
+
+  StoredPlainViews(Catalog catalog, Database reads, Database durable) {
+    this.catalog = catalog;
+    this.reads = reads;
+    this.durable = durable;
+  }
+
+  @Override
+  public List<PlainView> all() {
+    return reads
+        .query(
+            "SELECT schema, name, sql, default_schema, column_names FROM plain_views",
+            row ->
+                new PlainView(
+                    new TableName(row.getString(1), row.getString(2)),
+                    row.getString(3),
+                    row.getString(4),
+                    Json.parse(row.getString(5)).valueStream().map(JsonNode::asText).toList()))
+        .stream()
+        .sorted(Comparator.comparing(PlainView::name))
+        .toList();
+  }
+
+  @Override
+  public void put(PlainView view) {
+    durable.transaction(
+        SqlCatalog.NAMES,
+        () -> {
+          NameRules.requireNoTable(catalog, view.name());
+          delete(view.name());
+          durable.update(
+              "INSERT INTO plain_views VALUES (?, ?, ?, ?, ?)",
+              view.name().schema(),
+              view.name().name(),
+              view.sql(),
+              view.defaultSchema(),
+              Json.array(view.columnNames(), TextNode::valueOf).toString());
+        });
+  }
+
+  @Override
+  public void drop(TableName name) {
+    if (!delete(name)) {
+      throw NameRules.noView(name);
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private boolean delete(TableName name) {
+    String delete = "DELETE FROM plain_views WHERE schema = ? AND name = ?";
+    return durable.update(delete, name.schema(), name.name()) > 0;
+  }
+
+}
