@@ -12,10 +12,11 @@ import dev.tarn.engine.dml.Inserts;
 import dev.tarn.engine.dml.Updates;
 import dev.tarn.engine.query.QueryResult;
 import dev.tarn.engine.statement.Statement;
+import dev.tarn.engine.system.AdviceList;
+import dev.tarn.engine.system.Inventory;
 import dev.tarn.engine.system.PartitionList;
-import dev.tarn.engine.system.Settings;
+import dev.tarn.engine.system.SettingStatements;
 import dev.tarn.engine.system.ShowStatements;
-import dev.tarn.engine.system.SystemCatalog;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -25,7 +26,11 @@ final class Dispatcher {
   private final Map<Class<?>, Function<Statement, Outcome>> handlers = new HashMap<>();
 
   Dispatcher(
-      StatementContext context, SystemCatalog catalog, Engine engine, PreparedStatements prepared) {
+      StatementContext context,
+      Inventory inventory,
+      AdviceList advice,
+      Engine engine,
+      PreparedStatements prepared) {
     on(
         Statement.Query.class,
         query -> {
@@ -55,14 +60,14 @@ final class Dispatcher {
     on(Statement.RefreshView.class, views::refreshOne);
     on(Statement.RefreshViews.class, views::refreshMany);
 
-    ShowStatements show = new ShowStatements(context, catalog, engine.history());
+    ShowStatements show = new ShowStatements(context, inventory);
     on(Statement.Explain.class, show::explain);
     on(Statement.Describe.class, show::describe);
     on(Statement.DescribeQuery.class, show::describeQuery);
     on(Statement.ShowSchemas.class, statement -> show.schemas());
     on(Statement.ShowTables.class, show::tables);
     on(Statement.ShowAnalyticalViews.class, show::analyticalViews);
-    on(Statement.RecommendViews.class, statement -> show.recommendations());
+    on(Statement.RecommendViews.class, statement -> advice.show());
     on(Statement.ShowCreate.class, show::createStatement);
     on(Statement.ShowPartitions.class, new PartitionList(context)::show);
 
@@ -74,7 +79,7 @@ final class Dispatcher {
     on(Statement.Prepare.class, prepared::prepare);
     on(Statement.Deallocate.class, prepared::deallocate);
 
-    Settings settings = new Settings(context);
+    SettingStatements settings = new SettingStatements(context);
     on(Statement.SetSetting.class, settings::set);
     on(Statement.ShowSetting.class, settings::show);
   }

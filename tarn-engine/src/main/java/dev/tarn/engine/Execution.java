@@ -22,6 +22,7 @@ final class Execution {
   private final Instant startedAt = Instant.now();
   private final long startNanos = System.nanoTime();
   private final String typed;
+  private final @Nullable String user;
   private final String schema;
   private final Duration timeout;
   private final @Nullable QueryHistory history;
@@ -32,11 +33,13 @@ final class Execution {
 
   Execution(
       String typed,
+      @Nullable String user,
       SessionSettings settings,
       @Nullable QueryHistory history,
       Activity activity,
       QueryRunner runner) {
     this.typed = typed;
+    this.user = user;
     this.schema = settings.schema();
     this.timeout = settings.statementTimeout();
     this.history = history;
@@ -85,7 +88,8 @@ final class Execution {
     if (history != null) {
       double millis = TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - startNanos) / 1000.0;
       String sql = QueryHistory.keptText(typed);
-      history.add(new QueryLog.Entry(startedAt, sql, schema, millis, rowCount, views, errorCode));
+      history.add(
+          new QueryLog.Entry(startedAt, sql, schema, millis, rowCount, views, errorCode, user));
     }
   }
 }

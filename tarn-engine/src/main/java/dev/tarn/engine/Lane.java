@@ -1,16 +1,20 @@
 package dev.tarn.engine;
 
+import dev.tarn.core.store.QueryLog;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.table.TableName;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.query.QueryRunner;
 import dev.tarn.engine.relation.SessionSettings;
 import dev.tarn.engine.relation.SystemTables;
+import dev.tarn.engine.system.AdviceList;
 import dev.tarn.engine.system.CatalogTables;
+import dev.tarn.engine.system.Inventory;
 import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.engine.view.AnalyticalViews;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,14 +33,22 @@ final class Lane implements AutoCloseable {
       Engine engine,
       SessionSettings settings,
       PreparedStatements prepared,
+      Predicate<QueryLog.Entry> visible,
       Supplier<CatalogTables> catalogTables,
       Consumer<String> notices) {
     Store store = engine.store();
     this.runner =
         new QueryRunner(store, engine.duck(), engine.admission(), settings, this::systemTable);
     this.context = new StatementContext(store, runner, new AnalyticalViews(store, runner), notices);
-    this.catalog = new SystemCatalog(context, engine.history(), engine::accounts, catalogTables);
-    this.dispatcher = new Dispatcher(context, catalog, engine, prepared);
+    this.catalog =
+        new SystemCatalog(context, engine.history(), visible, engine::accounts, catalogTables);
+    this.dispatcher =
+        new Dispatcher(
+            context,
+            catalog.inventory(),
+            new AdviceList(context, engine.history(), visible),
+            engine,
+            prepared);
   }
 
   QueryRunner runner() {
@@ -47,8 +59,8 @@ final class Lane implements AutoCloseable {
     return context;
   }
 
-  SystemCatalog catalog() {
-    return catalog;
+  Inventory inventory() {
+    return catalog.inventory();
   }
 
   Dispatcher dispatcher() {

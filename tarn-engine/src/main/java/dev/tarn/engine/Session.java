@@ -5,8 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tarn.core.error.Cancellation;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
-import dev.tarn.core.table.Ddl;
-import dev.tarn.core.table.TableName;
+import dev.tarn.core.store.QueryLog;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.duckdb.Rows;
@@ -26,15 +25,13 @@ import dev.tarn.engine.statement.RowSource;
 import dev.tarn.engine.statement.Statement;
 import dev.tarn.engine.system.CatalogTables;
 import dev.tarn.engine.system.Inventory;
-import dev.tarn.engine.system.Settings;
+import dev.tarn.engine.system.SettingStatements;
 import dev.tarn.engine.view.AnalyticalViews;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -44,15 +41,14 @@ import org.jspecify.annotations.Nullable;
  * #cancel} may be called from another thread.
  */
 public final class Session implements AutoCloseable {
-  private static final int MOST_OPEN_RESULTS = 32;
 
   private final Engine engine;
   private final @Nullable Client client;
   private final SessionSettings settings;
-  private final Consumer<String> notices;
+
   private final Activity activity = new Activity();
   private final PreparedStatements prepared = new PreparedStatements();
-  private final List<Lane> lanes = new ArrayList<>();
+  private final Lanes lanes;
   private CatalogTables catalogTables = CatalogTables.NONE;
   private boolean keepsHistory = true;
   private boolean readOnly;
@@ -63,7 +59,9 @@ public final class Session implements AutoCloseable {
     this.engine = engine;
     this.client = client;
     this.settings = settings;
-    this.notices = notices;
+    this.lanes =
+        new Lanes(
+            () -> new Lane(engine, settings, prepared, this::maySee, () -> catalogTables, notices));
     engine.watchdog().add(activity);
   }
 
@@ -190,7 +188,7 @@ public final class Session implements AutoCloseable {
 
   /** The settings that {@code SHOW ALL} lists. */
   public Map<String, String> settings() {
-    return Settings.values(settings);
+    return SettingStatements.values(settings);
   }
 
   /** While this is on, statements that would change the warehouse are refused. */
@@ -225,39 +223,30 @@ public final class Session implements AutoCloseable {
 
   /** Reads something from the list of what the warehouse holds. */
   public <T> T readInventory(Function<Inventory, T> reader) {
-    return inspect(lane -> reader.apply(lane.catalog().inventory()));
+    return inspect(lane -> reader.apply(lane.inventory()));
   }
 
-  /** The column names of every table and view, by the shortest name that finds it from here. */
+  /** As {@link Inventory#relations}. */
   public Map<String, List<String>> relations() {
-    return inspect(
-        lane -> {
-          Map<String, List<String>> relations = new TreeMap<>();
-          for (TableName name : lane.catalog().names()) {
-            String schema = name.schema().equals(schema()) ? "" : Ddl.name(name.schema()) + ".";
-            relations.put(
-                schema + Ddl.name(name.name()),
-                lane.catalog().columnNames(name).stream().map(Ddl::name).toList());
-          }
-          return relations;
-        });
+    return readInventory(Inventory::relations);
   }
 
   @Override
   public void close() {
     engine.watchdog().remove(activity);
-    if (!lanes.isEmpty()) {
-      try (Lane last = lanes.remove(lanes.size() - 1)) {
-        close();
-      }
-    }
+    lanes.close();
   }
 
   private Result run(String typed, Function<Execution, Statement> parser) {
     Lane lane = startWork();
     Execution execution =
         new Execution(
-            typed, settings, keepsHistory ? engine.history() : null, activity, lane.runner());
+            typed,
+            client == null ? null : client.name(),
+            settings,
+            keepsHistory ? engine.history() : null,
+            activity,
+            lane.runner());
     try {
       Statement statement = prepared.resolve(parser.apply(execution), lane.runner());
       Command command = Command.of(statement);
@@ -301,26 +290,15 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  private boolean maySee(QueryLog.Entry statement) {
+    return client == null || client.account().maySee(statement);
+  }
+
   private Lane startWork() {
-    Lane free = null;
-    for (Lane lane : lanes) {
-      if (lane.release() && free == null) {
-        free = lane;
-      }
-    }
-    if (free == null) {
-      if (lanes.size() > MOST_OPEN_RESULTS) {
-        throw new TarnException(
-            ErrorCode.LIMIT_EXCEEDED,
-            "This session has over %d results or cursors open: close one first",
-            MOST_OPEN_RESULTS);
-      }
-      free = new Lane(engine, settings, prepared, () -> catalogTables, notices);
-      lanes.add(free);
-    }
-    activity.end(free.runner());
-    free.runner().resume();
-    activity.begin(free.runner(), settings.statementTimeout());
-    return free;
+    Lane lane = lanes.free();
+    activity.end(lane.runner());
+    lane.runner().resume();
+    activity.begin(lane.runner(), settings.statementTimeout());
+    return lane;
   }
 }

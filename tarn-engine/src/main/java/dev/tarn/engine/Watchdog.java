@@ -1,5 +1,6 @@
 package dev.tarn.engine;
 
+import dev.tarn.core.task.Daemons;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -12,12 +13,7 @@ final class Watchdog implements AutoCloseable {
 
   private final Set<Activity> watched = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "tarn-statement-watchdog");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newSingleThreadScheduledExecutor(Daemons.named("tarn-statement-watchdog"));
 
   Watchdog() {
     var unused =

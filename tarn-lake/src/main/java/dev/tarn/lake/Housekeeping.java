@@ -1,70 +1,30 @@
 package dev.tarn.lake;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
-import dev.tarn.core.settings.Settings;
-import dev.tarn.core.store.CacheStatistics;
-import dev.tarn.core.store.Documents;
-import dev.tarn.core.store.ErrorLog;
-import dev.tarn.core.store.PlainView;
-import dev.tarn.core.store.QueryLog;
-import dev.tarn.core.store.Store;
-import dev.tarn.core.store.Table;
-import dev.tarn.core.store.TableWriter;
-import dev.tarn.core.table.DefinitionRules;
-import dev.tarn.core.table.Names;
-import dev.tarn.core.table.TableDefinition;
-import dev.tarn.core.table.TableName;
-import dev.tarn.core.task.Cluster;
 import dev.tarn.core.task.Daemons;
-import dev.tarn.duckdb.DuckDb;
-import dev.tarn.lake.catalog.Catalog;
 import dev.tarn.lake.catalog.Retention;
-import dev.tarn.lake.commit.SnapshotCommit;
-import dev.tarn.lake.foreign.ForeignTables;
-import dev.tarn.lake.io.Disk;
-import dev.tarn.lake.io.StorageAddress;
 import dev.tarn.lake.io.TableFolder;
-import dev.tarn.lake.io.WarehouseFiles;
-import dev.tarn.lake.io.Workers;
-import dev.tarn.lake.state.Lazy;
-import dev.tarn.lake.state.LogPolicy;
-import dev.tarn.lake.state.TableLoader;
-import dev.tarn.lake.state.Tuning;
 import dev.tarn.lake.state.Warehouse;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What an open store does every few seconds: renew leases, clear away dropped tables, prompt upkeep. */
+/**
+ * What an open store does every few seconds: renew leases, clear away dropped tables, prompt
+ * upkeep.
+ */
 final class Housekeeping {
   private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
 
   private final Warehouse warehouse;
   private final Retention retention;
   private final TableHandles handles;
-  private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(2, Daemons.named("tarn-timer"));
+  private final ScheduledExecutorService timer =
+      Executors.newScheduledThreadPool(2, Daemons.named("tarn-timer"));
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private volatile boolean stopped;
 
@@ -96,7 +56,9 @@ final class Housekeeping {
 
   /** The drop itself stands, so a failure here only leaves the files for a later try. */
   void removeDroppedTables() {
-    attempt("Cannot remove the files of dropped tables yet", () -> retention.removableTables().forEach(this::remove));
+    attempt(
+        "Cannot remove the files of dropped tables yet",
+        () -> retention.removableTables().forEach(this::remove));
   }
 
   private void remove(String id, String location) {
@@ -119,7 +81,9 @@ final class Housekeeping {
     if (!stopped) {
       attempt("Cannot look for dropped tables", handles::releaseDropped);
       removeDroppedTables();
-      handles.loaded().forEach(table -> attempt("Cannot look after " + table.name(), table.upkeep()::poke));
+      handles
+          .loaded()
+          .forEach(table -> attempt("Cannot look after " + table.name(), table.upkeep()::poke));
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.tarn.lake;
 
-import dev.tarn.core.task.Daemons;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -18,15 +17,14 @@ import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.task.Cluster;
+import dev.tarn.core.task.Daemons;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.lake.catalog.Catalog;
 import dev.tarn.lake.commit.SnapshotCommit;
 import dev.tarn.lake.foreign.ForeignTables;
 import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.io.StorageAddress;
-import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.io.WarehouseFiles;
-import dev.tarn.lake.io.Workers;
 import dev.tarn.lake.state.Lazy;
 import dev.tarn.lake.state.LogPolicy;
 import dev.tarn.lake.state.TableLoader;
@@ -42,19 +40,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The embedded store: Iceberg tables in a folder or an object store, and their catalog. */
 public final class LakeStore implements Store {
@@ -69,7 +61,8 @@ public final class LakeStore implements Store {
   private final @Nullable DuckDb ownDuck;
   private final TableHandles handles;
   private final Housekeeping housekeeping;
-  private final ExecutorService upkeepThread = Executors.newSingleThreadExecutor(Daemons.named("tarn-upkeep"));
+  private final ExecutorService upkeepThread =
+      Executors.newSingleThreadExecutor(Daemons.named("tarn-upkeep"));
   private boolean closed;
   private volatile Function<Table, Optional<TableWriter>> relay = table -> Optional.empty();
 
@@ -88,7 +81,9 @@ public final class LakeStore implements Store {
     this.warehouse = new Warehouse(root, tuning, files, catalog, logPolicy, cluster, duck);
     this.foreign = new Lazy<>(() -> new ForeignTables(warehouse));
     Executor background = Objects.requireNonNullElse(tuning.background(), upkeepThread);
-    this.handles = new TableHandles(warehouse, loader -> new LakeTable(loader, background, table -> relay.apply(table)));
+    this.handles =
+        new TableHandles(
+            warehouse, loader -> new LakeTable(loader, background, table -> relay.apply(table)));
     this.housekeeping = new Housekeeping(warehouse, handles);
     if (tuning.background() == null) {
       housekeeping.start();
@@ -156,7 +151,9 @@ public final class LakeStore implements Store {
         .tables()
         .forEach(
             (name, entry) ->
-                handles.of(name, entry).ifPresentOrElse(tables::add, () -> others.put(name, entry)));
+                handles
+                    .of(name, entry)
+                    .ifPresentOrElse(tables::add, () -> others.put(name, entry)));
     if (!others.isEmpty()) {
       tables.addAll(foreign.get().openAll(others));
       tables.sort(Comparator.comparing(Table::name));
@@ -177,7 +174,8 @@ public final class LakeStore implements Store {
         .table(name)
         .map(
             entry ->
-                handles.of(name, entry)
+                handles
+                    .of(name, entry)
                     .map(Table.class::cast)
                     .orElseGet(() -> foreign.get().open(name, entry)));
   }
@@ -226,7 +224,7 @@ public final class LakeStore implements Store {
       throw e;
     }
     handles.release(table);
- housekeeping.removeDroppedTables();
+    housekeeping.removeDroppedTables();
   }
 
   @Override
@@ -274,10 +272,8 @@ public final class LakeStore implements Store {
 
   /** Does at once what the store's timer does. */
   void tick() {
- housekeeping.tick();
- }
-
-
+    housekeeping.tick();
+  }
 
   @Override
   public synchronized void close() {
@@ -286,7 +282,8 @@ public final class LakeStore implements Store {
     }
     closed = true;
     housekeeping.stop();
-    try (ownDuck; warehouse) {
+    try (ownDuck;
+        warehouse) {
       try {
         handles.finishAll();
       } finally {
@@ -322,12 +319,4 @@ public final class LakeStore implements Store {
     }
     return schema;
   }
-
-
-
-
-
-
-
-
 }

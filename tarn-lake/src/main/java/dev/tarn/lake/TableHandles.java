@@ -1,61 +1,21 @@
 package dev.tarn.lake;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
-import dev.tarn.core.settings.Settings;
-import dev.tarn.core.store.CacheStatistics;
-import dev.tarn.core.store.Documents;
-import dev.tarn.core.store.ErrorLog;
-import dev.tarn.core.store.PlainView;
-import dev.tarn.core.store.QueryLog;
-import dev.tarn.core.store.Store;
-import dev.tarn.core.store.Table;
-import dev.tarn.core.store.TableWriter;
-import dev.tarn.core.table.DefinitionRules;
-import dev.tarn.core.table.Names;
-import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
-import dev.tarn.core.task.Cluster;
-import dev.tarn.duckdb.DuckDb;
 import dev.tarn.lake.catalog.Catalog;
-import dev.tarn.lake.commit.SnapshotCommit;
-import dev.tarn.lake.foreign.ForeignTables;
-import dev.tarn.lake.io.Disk;
-import dev.tarn.lake.io.StorageAddress;
 import dev.tarn.lake.io.TableFolder;
-import dev.tarn.lake.io.WarehouseFiles;
-import dev.tarn.lake.io.Workers;
-import dev.tarn.lake.state.Lazy;
-import dev.tarn.lake.state.LogPolicy;
 import dev.tarn.lake.state.TableLoader;
-import dev.tarn.lake.state.Tuning;
 import dev.tarn.lake.state.Warehouse;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Keeps one handle for each table: a second would have an index and upkeep of its own. Safe for many threads. */
+/**
+ * Keeps one handle for each table: a second would have an index and upkeep of its own. Safe for
+ * many threads.
+ */
 final class TableHandles {
   private final Warehouse warehouse;
   private final Function<TableLoader, LakeTable> newHandle;
@@ -85,8 +45,10 @@ final class TableHandles {
   }
 
   private synchronized LakeTable open(TableName name, TableFolder folder) {
-    LakeTable table = all.computeIfAbsent(new Key(name, folder.name()),
-        key -> newHandle.apply(TableLoader.ofExisting(name, folder, warehouse)));
+    LakeTable table =
+        all.computeIfAbsent(
+            new Key(name, folder.name()),
+            key -> newHandle.apply(TableLoader.ofExisting(name, folder, warehouse)));
     lastByName.put(name, table);
     return table;
   }
@@ -116,7 +78,9 @@ final class TableHandles {
     return all.values().stream().filter(table -> table.editor().loader().isLoaded()).toList();
   }
 
-  /** Frees the indexes of the tables that other processes have dropped. For one thread at a time. */
+  /**
+   * Frees the indexes of the tables that other processes have dropped. For one thread at a time.
+   */
   void releaseDropped() {
     Catalog catalog = warehouse.catalog();
     Long version = catalog.version();

@@ -1,8 +1,5 @@
 package dev.tarn.lake;
 
-import dev.tarn.lake.catalog.Catalog;
-import dev.tarn.lake.state.Warehouse;
-import java.util.Optional;
 import static dev.tarn.lake.TestWarehouse.assertSameRows;
 import static dev.tarn.lake.TestWarehouse.define;
 import static dev.tarn.lake.TestWarehouse.numbered;
@@ -30,8 +27,10 @@ import dev.tarn.core.table.Partitioning;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.DuckDb;
+import dev.tarn.lake.catalog.Catalog;
 import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.state.Tuning;
+import dev.tarn.lake.state.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +41,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -198,7 +198,9 @@ class CatalogTest extends StoreTest {
     warehouse.create(SIMPLE);
     Catalog.Entry current = shared.catalog().table(name).orElseThrow();
 
-    TableHandles handles = new TableHandles(shared, loader -> new LakeTable(loader, Runnable::run, table -> Optional.empty()));
+    TableHandles handles =
+        new TableHandles(
+            shared, loader -> new LakeTable(loader, Runnable::run, table -> Optional.empty()));
     LakeTable first = handles.of(name, current).orElseThrow();
     assertThat(handles.of(name, late).orElseThrow().id()).isEqualTo(dropped.id());
     assertThat(handles.of(name, current)).containsSame(first);
@@ -211,7 +213,7 @@ class CatalogTest extends StoreTest {
     QueryLog.Entry failed =
         new QueryLog.Entry(Instant.EPOCH, "r", "public", 1.5, 0, Map.of(), "CODE", "rita");
     warehouse.store.queries().add(List.of(routed, routed));
- assertThat(warehouse.store.queries().entries()).containsExactly(routed, routed);
+    assertThat(warehouse.store.queries().entries()).containsExactly(routed, routed);
     warehouse.store.queries().add(Collections.nCopies(9999, failed));
     warehouse.reopen();
     assertThat(warehouse.store.queries().entries()).hasSize(10_000).startsWith(routed, failed);

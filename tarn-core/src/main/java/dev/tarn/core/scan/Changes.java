@@ -8,7 +8,6 @@ package dev.tarn.core.scan;
 public record Changes(Scan added, Scan removed) {
   public static final Changes NONE = new Changes(Scan.EMPTY, Scan.EMPTY);
 
-
   public boolean isEmpty() {
     return added.rowCount() == 0 && removed.rowCount() == 0;
   }

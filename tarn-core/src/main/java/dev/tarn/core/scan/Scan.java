@@ -20,7 +20,10 @@ public record Scan(List<ScanPart> parts, int totalFiles) {
 
   /** The rows that are in a table's log, and so in no file yet. */
   public long loggedRows() {
-    return parts.stream().filter(ScanPart.Batches.class::isInstance).mapToLong(ScanPart::rowCount).sum();
+    return parts.stream()
+        .filter(ScanPart.Batches.class::isInstance)
+        .mapToLong(ScanPart::rowCount)
+        .sum();
   }
 
   public boolean isRemote() {

@@ -31,5 +31,6 @@ public interface QueryLog {
       double elapsedMillis,
       long rowCount,
       Map<String, String> views,
-      @Nullable String errorCode, @Nullable String user) {}
+      @Nullable String errorCode,
+      @Nullable String user) {}
 }

@@ -1,6 +1,5 @@
 package dev.tarn.core.task;
 
-import org.apache.arrow.util.AutoCloseables;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import java.nio.file.Path;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.apache.arrow.util.AutoCloseables;
 
 /**
  * Runs tasks in one process of a cluster. Safe for many threads.
@@ -80,8 +80,14 @@ public final class TaskRunner implements AutoCloseable {
     Collections.reverse(lastFirst);
     shared.clear();
     try {
-      AutoCloseables.close(lastFirst.stream().filter(AutoCloseable.class::isInstance).map(AutoCloseable.class::cast).toList());
-    } catch (Exception e) { throw TarnException.from(e); }
+      AutoCloseables.close(
+          lastFirst.stream()
+              .filter(AutoCloseable.class::isInstance)
+              .map(AutoCloseable.class::cast)
+              .toList());
+    } catch (Exception e) {
+      throw TarnException.from(e);
+    }
   }
 
   // Making one resource may ask for another, which computeIfAbsent does not allow.

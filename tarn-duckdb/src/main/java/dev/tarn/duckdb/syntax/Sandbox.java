@@ -1,6 +1,7 @@
 package dev.tarn.duckdb.syntax;
 
 import static dev.tarn.duckdb.syntax.Functions.words;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -137,5 +138,4 @@ public final class Sandbox {
   private static double number(JsonNode argument) {
     return argument.path("expression").path("literal").path("text").asDouble(Double.NaN);
   }
-
 }

@@ -32,6 +32,10 @@ public final class Client {
     this.atLogin = accounts.find(user).orElseThrow(() -> gone(user));
   }
 
+  public String name() {
+    return atLogin.name();
+  }
+
   /** The account as it is now. Fails if it was dropped. */
   public Account account() {
     return accounts

@@ -2,6 +2,7 @@ package dev.tarn.engine.account;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.QueryLog;
 import dev.tarn.core.table.Ddl;
 import java.time.Instant;
 
@@ -23,5 +24,11 @@ public record Account(String name, Role role, ScramVerifier verifier, Instant cr
           Ddl.name(name),
           needed.word());
     }
+  }
+
+  /** An admin sees everybody's statements. Others see their own, and not an earlier namesake's. */
+  public boolean maySee(QueryLog.Entry statement) {
+    return role.includes(Role.ADMIN)
+        || (name.equals(statement.user()) && !statement.startedAt().isBefore(createdAt));
   }
 }

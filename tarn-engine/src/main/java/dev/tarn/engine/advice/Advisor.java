@@ -3,6 +3,7 @@ package dev.tarn.engine.advice;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.store.PlainView;
+import dev.tarn.core.store.QueryLog.Entry;
 import dev.tarn.core.store.Store;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Ddl;
@@ -52,10 +53,17 @@ public final class Advisor {
     this.matcher = new ViewMatcher(context.oracle());
   }
 
-  /** Views to create, the greatest saving first, then views to drop. */
-  public List<Recommendation> recommend() {
+  /**
+   * Views to create, the greatest saving first, then views to drop. New views quote their queries,
+   * so they come from the {@code visible} ones alone; any query keeps an existing view.
+   */
+  public List<Recommendation> recommend(List<Entry> history, Predicate<Entry> visible) {
     try (Snapshot snapshot = runner.snapshot()) {
-      Workload workload = Workload.of(store.queries().entries(), runner, snapshot);
+      Workload workload = Workload.of(history, runner, snapshot);
+      Workload quotable =
+          history.stream().allMatch(visible)
+              ? workload
+              : Workload.of(history.stream().filter(visible).toList(), runner, snapshot);
       Map<View, ViewPlan> existing = new HashMap<>();
       for (View view : context.catalog().all()) {
         if (context.catalog().open(snapshot, view).invalidity().isEmpty()) {
@@ -63,7 +71,7 @@ public final class Advisor {
         }
       }
       List<Demand> unserved =
-          workload.demands().stream()
+          quotable.demands().stream()
               .filter(demand -> existing.values().stream().noneMatch(plan -> serves(plan, demand)))
               .toList();
       // A view that would answer the history has a use, even before its first hit.

@@ -57,7 +57,7 @@ public final class Normalizer {
   }
 
   /** The normal conditions that hold exactly when this one does. */
-  public static List<Expr> conjuncts(Expr condition) {
+  static List<Expr> conjuncts(Expr condition) {
     return terms("AND", normalize(condition))
         .filter(term -> !term.equals(new Literal(Literal.Kind.BOOLEAN, "true")))
         .toList();

@@ -100,26 +100,21 @@ public final class CatalogStatements {
 
   public Outcome drop(Statement.Drop drop) {
     TableName name = context.resolve(drop.name());
-    if (drop.kind() != ObjectKind.VIEW && isDamaged(name)) {
-      if (!drop.cascade()) {
-        requireNoDependents(name);
+    if (drop.kind() == ObjectKind.VIEW || !isDamaged(name)) {
+      Optional<ObjectKind> kind = context.kindOf(name);
+      if (kind.isEmpty() && drop.ifExists()) {
+        return Outcome.DONE;
       }
-      dropWithDependents(name);
-      return Outcome.DONE;
+      if (kind.isPresent() && kind.get() != drop.kind()) {
+        throw new TarnException(
+            ErrorCode.NOT_SUPPORTED,
+            "%s is %s: use DROP %s",
+            name,
+            kind.get().phrase(),
+            kind.get().keywords());
+      }
+      context.require(drop.kind(), drop.name());
     }
-    Optional<ObjectKind> kind = context.kindOf(name);
-    if (kind.isEmpty() && drop.ifExists()) {
-      return Outcome.DONE;
-    }
-    if (kind.isPresent() && kind.get() != drop.kind()) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED,
-          "%s is %s: use DROP %s",
-          name,
-          kind.get().phrase(),
-          kind.get().keywords());
-    }
-    context.require(drop.kind(), drop.name());
     if (!drop.cascade()) {
       requireNoDependents(name);
     }

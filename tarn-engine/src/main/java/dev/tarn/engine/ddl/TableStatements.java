@@ -3,6 +3,7 @@ package dev.tarn.engine.ddl;
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.store.Maintenance;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.Alteration;
@@ -69,17 +70,28 @@ public final class TableStatements {
     return Outcome.DONE;
   }
 
+  /** Without a name, it passes over other engines' tables and those that are dropped meanwhile. */
   public Outcome maintain(Statement.Maintain maintain) {
-    List<Table> tables =
-        maintain.table() == null
-            ? context.store().tables()
-            : List.of(context.stored(context.resolve(maintain.table())));
-    for (Table table : tables) {
-      try (TableWriter writer = table.writer()) {
-        writer.maintain(maintain.maintenance());
+    if (maintain.table() != null) {
+      maintain(context.stored(context.resolve(maintain.table())), maintain.maintenance());
+      return Outcome.DONE;
+    }
+    for (Table table : context.store().ownTables()) {
+      try {
+        maintain(table, maintain.maintenance());
+      } catch (TarnException failure) {
+        if (context.store().table(table.name()).map(Table::id).equals(Optional.of(table.id()))) {
+          throw failure;
+        }
       }
     }
     return Outcome.DONE;
+  }
+
+  private static void maintain(Table table, Maintenance maintenance) {
+    try (TableWriter writer = table.writer()) {
+      writer.maintain(maintenance);
+    }
   }
 
   private Outcome createFromQuery(TableName name, Statement.CreateTable create, String query) {

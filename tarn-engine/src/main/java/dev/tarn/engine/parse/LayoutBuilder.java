@@ -75,14 +75,14 @@ final class LayoutBuilder {
     } else if (clause.comment != null) {
       properties.put("comment", Tokens.value(clause.comment));
     } else {
-      throw StatementBuilder.unsupported(
+      throw StatementFault.unsupported(
           clause.start, "LOCATION", "leave it out, since all files live in the warehouse");
     }
   }
 
   void addKey(PrimaryKeyContext rule) {
     if (rule.NON() != null) {
-      throw StatementBuilder.unsupported(
+      throw StatementFault.unsupported(
           rule.start, "A key that is not unique", "leave the key out, which makes a log table");
     }
     addKey(rule.start, columns(rule.columnList()));
@@ -116,7 +116,7 @@ final class LayoutBuilder {
 
   Range range(RangePartitionContext rule) {
     if (!rule.hashLevel().isEmpty()) {
-      throw StatementBuilder.unsupported(
+      throw StatementFault.unsupported(
           rule.hashLevel(0).start, "Hashing for one range", "put the hash level before RANGE");
     }
     if (rule.only != null) {
@@ -218,7 +218,7 @@ final class LayoutBuilder {
       case "iceberg", "parquet" -> Storage.ICEBERG;
       case "kudu" -> Storage.KUDU;
       default ->
-          throw StatementBuilder.unsupported(
+          throw StatementFault.unsupported(
               name.start, "STORED AS " + name.getText(), "use ICEBERG or KUDU");
     };
   }

@@ -31,7 +31,7 @@ final class RowSourceReader {
   }
 
   static StatementFault returningUnsupported(Token token) {
-    return StatementBuilder.unsupported(token, "RETURNING", "query the table afterwards");
+    return StatementFault.unsupported(token, "RETURNING", "query the table afterwards");
   }
 
   private static void refuseTrailingClauses(List<Token> words) {
@@ -46,7 +46,7 @@ final class RowSourceReader {
           && isWord(words.get(i), "conflict")
           && i + 1 < words.size()
           && (words.get(i + 1).getType() == SqlLexer.OPEN || isWord(words.get(i + 1), "do"))) {
-        throw StatementBuilder.unsupported(before, "ON CONFLICT", "use UPSERT INTO");
+        throw StatementFault.unsupported(before, "ON CONFLICT", "use UPSERT INTO");
       }
     }
   }

@@ -23,10 +23,8 @@ public final class Secrets {
   private static final Pattern INLINE_SECRET =
       Pattern.compile("(?i)((?:" + WORDS + ")\\w{0,20}=)[^\\s&;'\"$*]+");
 
-  private static final Pattern USER_STATEMENT =
-      Pattern.compile(
-          "(?is)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:prepare\\s+\\S+\\s+as\\s+)?"
-              + "(?:create|alter)\\s+(?:user|role)\\b");
+  private static final Pattern MAY_DEFINE =
+      Pattern.compile("(?i)\\W*?(?:create|alter|prepare|--|/\\*)");
   private static final Set<String> USER_WORDS =
       Set.of(
           ("create alter user role if not exists with login encrypted password identified by"
@@ -40,7 +38,7 @@ public final class Secrets {
    * password within a URL or a connection string.
    */
   public static String mask(String sql) {
-    if (USER_STATEMENT.matcher(sql).lookingAt()) {
+    if (isAboutUsers(sql)) {
       return maskUserStatement(sql);
     }
     if (!sql.contains("://") && !hasSecretWord(sql)) {
@@ -66,6 +64,18 @@ public final class Secrets {
 
   private static boolean hasSecretWord(String sql) {
     return STEMS.stream().anyMatch(Names.fold(sql)::contains) && SECRET_WORD.matcher(sql).find();
+  }
+
+  // By its tokens, as the parser decides it: a comment may stand between any two words.
+  private static boolean isAboutUsers(String sql) {
+    if (!MAY_DEFINE.matcher(sql).lookingAt()) {
+      return false;
+    }
+    List<Token> words = new Tokens(SourceText.of(sql)).visible();
+    boolean prepares = !words.isEmpty() && Names.same(words.get(0).getText(), "prepare");
+    int start = prepares ? words.stream().map(Token::getType).toList().indexOf(SqlLexer.AS) + 1 : 0;
+    return UserStatementReader.isAboutUsers(words.subList(start, words.size()))
+        && words.get(start).getType() != SqlLexer.DROP;
   }
 
   /** A mistyped statement may have its password anywhere, so only known words stay. */

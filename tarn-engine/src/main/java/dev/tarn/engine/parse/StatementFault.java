@@ -18,6 +18,11 @@ final class StatementFault extends RuntimeException {
     this.position = Position.of(token);
   }
 
+  static StatementFault unsupported(Token token, String what, String remedy) {
+    return new StatementFault(
+        ErrorCode.NOT_SUPPORTED, token, "%s is not supported: %s", what, remedy);
+  }
+
   TarnException toError() {
     return position.locate(new TarnException(code, this, "%s", getMessage()));
   }

@@ -3,6 +3,7 @@ package dev.tarn.engine.parse;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.table.Names;
+import dev.tarn.engine.parse.SqlParser.QueryContext;
 import dev.tarn.engine.statement.Statement;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -66,7 +67,7 @@ public final class StatementParser {
     if (words.size() > 2
         && words.get(0).getType() == SqlLexer.CREATE
         && Names.same(words.get(1).getText(), "materialized")) {
-      throw StatementBuilder.unsupported(
+      throw StatementFault.unsupported(
           words.get(1), "A materialized view", "use CREATE ANALYTICAL VIEW");
     }
     if (UserStatementReader.isAboutUsers(words)) {
@@ -77,7 +78,7 @@ public final class StatementParser {
         && Names.same(words.get(1).getText(), "users")) {
       return new Statement.Query("SELECT * FROM sys.users ORDER BY name");
     }
-    Statement prepared = Parameters.statement(tokens);
+    Statement prepared = PreparedStatementReader.statement(tokens);
     if (prepared != null) {
       return prepared;
     }
@@ -85,13 +86,32 @@ public final class StatementParser {
       SqlParser parser = new SqlParser(tokens.stream());
       parser.removeErrorListeners();
       parser.addErrorListener(new SyntaxErrors());
-      return new StatementBuilder(tokens).visit(parser.single().statement());
+      return builder(tokens).visit(parser.single().statement());
     }
     refuseIfUnsupported(words.get(0));
     return new Statement.Query(tokens.sql(words.get(0), words.get(words.size() - 1)));
   }
 
-  static boolean isOwnStatement(List<Token> words) {
+  private static SqlParserBaseVisitor<Statement> builder(Tokens tokens) {
+    int first = tokens.visible().get(0).getType();
+    return switch (first) {
+      case SqlLexer.CREATE, SqlLexer.ALTER, SqlLexer.DROP -> new DefinitionBuilder(tokens);
+      case SqlLexer.WITH, SqlLexer.TRUNCATE -> new ChangeBuilder(tokens);
+      default -> CHANGES.contains(first) ? new ChangeBuilder(tokens) : new CommandBuilder(tokens);
+    };
+  }
+
+  /** The text of a query within one of Tarn's statements. */
+  static String query(Tokens tokens, QueryContext rule) {
+    List<Token> words = tokens.visible(rule);
+    if (isOwnStatement(words)) {
+      throw new StatementFault(
+          ErrorCode.SYNTAX_ERROR, rule.start, "Expected a query, but found another statement");
+    }
+    return tokens.sql(rule);
+  }
+
+  private static boolean isOwnStatement(List<Token> words) {
     int first = words.get(0).getType();
     if (first != SqlLexer.WITH) {
       return CHANGES.contains(first) || OTHER_STATEMENTS.contains(first);

@@ -52,7 +52,7 @@ final class TableChangeBuilder extends SqlParserBaseVisitor<TableChange> {
 
   @Override
   public TableChange visitRenameTable(RenameTableContext rule) {
-    throw StatementBuilder.unsupported(
+    throw StatementFault.unsupported(
         rule.start, "Renaming a table", "copy it with CREATE TABLE ... AS, then drop it");
   }
 
@@ -84,7 +84,7 @@ final class TableChangeBuilder extends SqlParserBaseVisitor<TableChange> {
         .column(
             rule,
             (token, key) -> {
-              throw StatementBuilder.unsupported(
+              throw StatementFault.unsupported(
                   token, "Adding a key column", "create a table with that key");
             });
   }

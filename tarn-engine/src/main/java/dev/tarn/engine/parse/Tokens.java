@@ -2,6 +2,12 @@ package dev.tarn.engine.parse;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.table.Names;
+import dev.tarn.core.table.TableName;
+import dev.tarn.engine.parse.SqlParser.NameContext;
+import dev.tarn.engine.parse.SqlParser.QualifiedNameContext;
+import dev.tarn.engine.statement.ObjectName;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -14,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The tokens of one statement, and the text, names and values that they spell. */
 final class Tokens {
-  private static final Pattern ESCAPE = Pattern.compile("''|\\\\.", Pattern.DOTALL);
+  private static final Pattern ESCAPE =
+      Pattern.compile("''|(?:\\\\(?:[0-7]{1,3}|x\\p{XDigit}{1,2}))++|\\\\.", Pattern.DOTALL);
 
   private final CommonTokenStream stream;
   private final List<Token> visible = new ArrayList<>();
@@ -90,12 +97,23 @@ final class Tokens {
   private static String unescaped(String text) {
     return ESCAPE
         .matcher(text)
-        .replaceAll(
-            escape -> {
-              String code = escape.group().substring(1);
-              return Matcher.quoteReplacement(
-                  "bfnrt".contains(code) ? escape.group().translateEscapes() : code);
-            });
+        .replaceAll(escape -> Matcher.quoteReplacement(meaning(escape.group())));
+  }
+
+  private static String meaning(String escape) {
+    String code = escape.substring(1);
+    if (!code.matches("(?s)(?:[0-7]|x.).*")) {
+      return "bfnrt".contains(code) ? escape.translateEscapes() : code;
+    }
+    // Each number is one byte, so a character may take several.
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    for (String number : code.split("\\\\", -1)) {
+      bytes.write(
+          number.startsWith("x")
+              ? Integer.parseInt(number.substring(1), 16)
+              : Integer.parseInt(number, 8));
+    }
+    return bytes.toString(StandardCharsets.UTF_8);
   }
 
   static boolean isPlainString(Token token) {
@@ -113,6 +131,27 @@ final class Tokens {
       throw new StatementFault(ErrorCode.SYNTAX_ERROR, rule.start, "A name cannot be empty");
     }
     return name;
+  }
+
+  static ObjectName objectName(QualifiedNameContext rule) {
+    List<String> parts = rule.name().stream().map(Tokens::name).toList();
+    int count = parts.size();
+    if (count > 3 || (count == 3 && !Names.same(parts.get(0), TableName.DATABASE))) {
+      throw new StatementFault(
+          ErrorCode.SYNTAX_ERROR,
+          rule.start,
+          "%s has too many parts: write table or schema.table",
+          rule.getText());
+    }
+    return new ObjectName(count == 1 ? null : parts.get(count - 2), parts.get(count - 1));
+  }
+
+  static String foldedName(NameContext name) {
+    return Names.fold(name(name));
+  }
+
+  static <T extends ParserRuleContext> @Nullable T child(ParserRuleContext rule, Class<T> type) {
+    return rule.getRuleContext(type, 0);
   }
 
   /** Whether the token is a keyword or an unquoted name. The lexer lists its keywords first. */

@@ -1,28 +1,35 @@
 package dev.tarn.engine.system;
 
+import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.StoredFile;
 import dev.tarn.core.store.Table;
 import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.table.Column;
+import dev.tarn.core.table.Ddl;
 import dev.tarn.core.table.TableName;
+import dev.tarn.core.table.TableSchema;
 import dev.tarn.core.type.TypeNames;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.context.StatementContext;
 import dev.tarn.engine.materialized.ViewDefinition;
 import dev.tarn.engine.relation.SystemTables;
 import dev.tarn.engine.statement.ObjectKind;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the warehouse holds, for drivers that describe it in their own terms. */
+/**
+ * What the warehouse holds, for {@code SHOW} and for drivers that describe it in their own terms.
+ */
 public final class Inventory {
   private final StatementContext context;
-  private final SystemCatalog catalog;
+  private final Map<String, SystemTable> system;
 
   /** A table or a view. Those of the {@code sys} schema count as plain views. */
   public record Entry(TableName name, ObjectKind kind) {}
@@ -37,9 +44,9 @@ public final class Inventory {
   /** What a table or an analytical view stores. */
   public record Size(long rows, long bytes) {}
 
-  Inventory(StatementContext context, SystemCatalog catalog) {
+  Inventory(StatementContext context, Map<String, SystemTable> system) {
     this.context = context;
-    this.catalog = catalog;
+    this.system = system;
   }
 
   /** In order, {@code sys} among them. */
@@ -51,16 +58,35 @@ public final class Inventory {
 
   /** In order of name. */
   public List<Entry> entries() {
-    Map<TableName, ObjectKind> stored = new HashMap<>();
-    context.store().tables().forEach(t -> stored.put(t.name(), StatementContext.kindOf(t)));
-    return catalog.names().stream()
-        .map(name -> new Entry(name, stored.getOrDefault(name, ObjectKind.VIEW)))
-        .toList();
+    Stream<Entry> stored =
+        context.store().tables().stream()
+            .flatMap(
+                table ->
+                    Listed.unlessDropped(
+                        () -> new Entry(table.name(), StatementContext.kindOf(table)))
+                        .stream());
+    Stream<Entry> views =
+        Stream.concat(plainViewNames(), systemNames())
+            .map(name -> new Entry(name, ObjectKind.VIEW));
+    return Stream.concat(stored, views).sorted(Comparator.comparing(Entry::name)).toList();
+  }
+
+  /** The column names of every table and view, by the shortest name that finds it from here. */
+  public Map<String, List<String>> relations() {
+    Map<String, List<String>> relations = new TreeMap<>();
+    for (TableName name : names()) {
+      String schema =
+          name.schema().equals(context.settings().schema()) ? "" : Ddl.name(name.schema()) + ".";
+      relations.put(
+          schema + Ddl.name(name.name()),
+          describeIfValid(name).stream().map(column -> Ddl.name(column.name())).toList());
+    }
+    return relations;
   }
 
   /** None for a view that cannot be read, or for what was dropped meanwhile. */
   public List<Attribute> attributes(TableName name) {
-    return catalog.describeIfValid(name).stream()
+    return describeIfValid(name).stream()
         .map(
             column ->
                 new Attribute(
@@ -77,8 +103,11 @@ public final class Inventory {
     return context
         .store()
         .table(name)
-        .filter(table -> StatementContext.kindOf(table) == ObjectKind.TABLE)
-        .flatMap(table -> SystemCatalog.unlessUnreadable(table, Table::definition))
+        .filter(
+            table ->
+                Listed.unlessDropped(() -> StatementContext.kindOf(table) == ObjectKind.TABLE)
+                    .orElse(false))
+        .flatMap(table -> Listed.unlessUnreadable(table, Table::definition))
         .map(definition -> definition.schema().keyColumns())
         .orElse(List.of())
         .stream()
@@ -91,7 +120,8 @@ public final class Inventory {
     return context
         .store()
         .table(name)
-        .map(table -> table.definition().properties().get(ViewDefinition.QUERY_PROPERTY))
+        .flatMap(table -> Listed.unlessUnreadable(table, Table::definition))
+        .map(definition -> definition.properties().get(ViewDefinition.QUERY_PROPERTY))
         .or(() -> context.plainView(name).map(PlainView::sql));
   }
 
@@ -99,7 +129,7 @@ public final class Inventory {
     return context
         .store()
         .table(name)
-        .flatMap(table -> SystemCatalog.unlessUnreadable(table, Inventory::size));
+        .flatMap(table -> Listed.unlessUnreadable(table, Inventory::size));
   }
 
   private static Size size(Table table) {
@@ -108,5 +138,52 @@ public final class Inventory {
           version.estimatedRowCount(),
           version.files().stream().mapToLong(StoredFile::sizeBytes).sum());
     }
+  }
+
+  /** Every table and view, the system's own too, in order of name. */
+  List<TableName> names() {
+    return Stream.concat(userNames(), systemNames()).sorted().toList();
+  }
+
+  Stream<TableName> userNames() {
+    return Stream.concat(context.store().tables().stream().map(Table::name), plainViewNames());
+  }
+
+  /** The columns of any table or view. */
+  List<ColumnDescription> describe(TableName name) {
+    SystemTable own = name.schema().equals(SystemTables.SCHEMA) ? system.get(name.name()) : null;
+    if (own != null) {
+      return ColumnDescription.of(new TableSchema(own.columns(), List.of()));
+    }
+    return switch (context.existingKind(name)) {
+      case TABLE -> ColumnDescription.of(context.stored(name).definition().schema());
+      case ANALYTICAL_VIEW ->
+          context.views().columns(name).stream().map(ColumnDescription::of).toList();
+      case VIEW -> describeQuery("SELECT * FROM " + name.quoted());
+    };
+  }
+
+  List<ColumnDescription> describeQuery(String sql) {
+    return context.columnsOf(sql).stream().map(ColumnDescription::of).toList();
+  }
+
+  List<ColumnDescription> describeIfValid(TableName name) {
+    try {
+      return Listed.unlessDropped(() -> describe(name)).orElse(List.of());
+    } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.CANCELLED
+          || context.store().table(name).filter(table -> !table.isForeign()).isPresent()) {
+        throw failure;
+      }
+      return List.of();
+    }
+  }
+
+  private Stream<TableName> plainViewNames() {
+    return context.store().plainViews().stream().map(PlainView::name);
+  }
+
+  private Stream<TableName> systemNames() {
+    return system.keySet().stream().map(name -> new TableName(SystemTables.SCHEMA, name));
   }
 }

@@ -1,7 +1,6 @@
 package dev.tarn.engine.system;
 
 import dev.tarn.core.scan.Filter;
-import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.store.StoredFile;
 import dev.tarn.core.store.TableVersion;
 import dev.tarn.core.table.Ddl;
@@ -73,11 +72,7 @@ public final class PartitionList {
   }
 
   private void noticeLoggedRows(TableName name, TableVersion version) {
-    long logged =
-        version.scan(Filter.ALL).parts().stream()
-            .filter(ScanPart.Batches.class::isInstance)
-            .mapToLong(ScanPart::rowCount)
-            .sum();
+    long logged = version.scan(Filter.ALL).loggedRows();
     if (logged > 0) {
       context.notice(logged + " rows of " + name + " are still in its log: CHECKPOINT files them");
     }

@@ -1,7 +1,7 @@
 package dev.tarn.engine.system;
 
-import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.QueryLog;
+import dev.tarn.core.task.Daemons;
 import dev.tarn.engine.parse.Secrets;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -23,12 +23,7 @@ public final class QueryHistory implements AutoCloseable {
   private final Deque<QueryLog.Entry> pending = new ArrayDeque<>();
   private final Object flushing = new Object();
   private final ScheduledExecutorService flusher =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "tarn-query-history");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newSingleThreadScheduledExecutor(Daemons.named("tarn-query-history"));
 
   public QueryHistory(QueryLog log) {
     this.log = log;
@@ -53,7 +48,7 @@ public final class QueryHistory implements AutoCloseable {
   }
 
   /** The log, with every finished statement in it. */
-  public QueryLog log() {
+  QueryLog log() {
     flush();
     return log;
   }
@@ -64,7 +59,7 @@ public final class QueryHistory implements AutoCloseable {
     flush();
   }
 
-  void flush() {
+  private void flush() {
     synchronized (flushing) {
       List<QueryLog.Entry> entries;
       synchronized (pending) {
@@ -75,7 +70,7 @@ public final class QueryHistory implements AutoCloseable {
         if (!entries.isEmpty()) {
           log.add(entries);
         }
-      } catch (TarnException unwritable) {
+      } catch (RuntimeException unwritable) {
         // A full or read-only warehouse still answers queries; it only forgets them.
       }
     }

@@ -9,34 +9,26 @@ import dev.tarn.core.table.TableName;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
 import dev.tarn.duckdb.ResultColumn;
-import dev.tarn.engine.advice.Advisor;
 import dev.tarn.engine.context.Outcome;
 import dev.tarn.engine.context.StatementContext;
-import dev.tarn.engine.relation.SystemTables;
 import dev.tarn.engine.statement.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** {@code SHOW}, {@code DESCRIBE}, {@code EXPLAIN} and {@code RECOMMEND}. */
+/** {@code SHOW}, {@code DESCRIBE} and {@code EXPLAIN}. */
 public final class ShowStatements {
   private final StatementContext context;
-  private final SystemCatalog catalog;
-  private final QueryHistory history;
+  private final Inventory inventory;
 
-  public ShowStatements(StatementContext context, SystemCatalog catalog, QueryHistory history) {
-    this.history = history;
+  public ShowStatements(StatementContext context, Inventory inventory) {
     this.context = context;
-    this.catalog = catalog;
+    this.inventory = inventory;
   }
 
   public Outcome schemas() {
-    return Outcome.text(
-        List.of("name"),
-        Stream.concat(context.store().schemas().stream(), Stream.of(SystemTables.SCHEMA))
-            .sorted()
-            .map(schema -> row(schema)));
+    return Outcome.text(List.of("name"), inventory.schemas().stream().map(schema -> row(schema)));
   }
 
   public Outcome tables(Statement.ShowTables show) {
@@ -44,7 +36,7 @@ public final class ShowStatements {
     context.requireSchema(schema);
     return Outcome.text(
         List.of("name"),
-        catalog.names().stream()
+        inventory.names().stream()
             .filter(name -> show.all() || name.schema().equals(schema))
             .filter(show.pattern()::matches)
             .map(name -> row(show.all() ? name.toString() : name.name())));
@@ -63,40 +55,12 @@ public final class ShowStatements {
     return Outcome.of(context.runner().run(sql), Map.of());
   }
 
-  public Outcome recommendations() {
-    history.flush();
-    return Outcome.of(
-        List.of(
-            ResultColumn.of("action", DataType.STRING),
-            ResultColumn.of("name", DataType.STRING),
-            ResultColumn.of("statement", DataType.STRING),
-            ResultColumn.of("queries", DataType.listOf(DataType.STRING)),
-            ResultColumn.of("query_count", DataType.BIGINT),
-            ResultColumn.of("estimated_rows", DataType.BIGINT),
-            ResultColumn.of("estimated_saving_ms", DataType.DOUBLE),
-            ResultColumn.of("reason", DataType.STRING)),
-        new Advisor(context.store(), context.runner())
-            .recommend().stream()
-                .map(
-                    advice ->
-                        row(
-                            advice.action(),
-                            advice.name(),
-                            advice.statement(),
-                            advice.queries(),
-                            advice.queryCount(),
-                            advice.estimatedRows(),
-                            advice.estimatedSavingMillis(),
-                            advice.reason()))
-                .toList());
-  }
-
   public Outcome describe(Statement.Describe describe) {
-    return description(catalog.describe(context.resolve(describe.name())));
+    return description(inventory.describe(context.resolve(describe.name())));
   }
 
   public Outcome describeQuery(Statement.DescribeQuery describe) {
-    return description(catalog.describeQuery(describe.query()));
+    return description(inventory.describeQuery(describe.query()));
   }
 
   public Outcome explain(Statement.Explain explain) {

@@ -3,6 +3,7 @@ package dev.tarn.engine.system;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.TypeNames;
+import dev.tarn.core.type.Values;
 import dev.tarn.engine.relation.SystemTables;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -16,22 +17,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table of the {@code sys} schema.
  *
+ * @param declared the columns as DDL lists them: a name and a type, and commas between
  * @param rows reads the rows as they are now
  */
-record SystemTable(List<Column> columns, Supplier<Stream<List<@Nullable Object>>> rows) {
-  /** Takes the columns as DDL lists them: a name and a type, and commas between. */
-  static SystemTable of(String declared, Supplier<Stream<List<@Nullable Object>>> rows) {
+record SystemTable(String declared, Supplier<Stream<List<@Nullable Object>>> rows) {
+  List<Column> columns() {
     List<Column> columns = new ArrayList<>();
     for (String column : declared.split(", ", -1)) {
       String[] words = column.split(" ", 2);
       columns.add(Column.optional(columns.size() + 1, words[0], TypeNames.parse(words[1])));
     }
-    return new SystemTable(List.copyOf(columns), rows);
+    return columns;
   }
 
   SystemTables.Contents read() {
     List<List<@Nullable Object>> values = rows.get().toList();
-    List<Column> fitted = new ArrayList<>(columns);
+    List<Column> fitted = columns();
     for (int i = 0; i < fitted.size(); i++) {
       if (fitted.get(i).type().kind() == DataType.Kind.DECIMAL) {
         fitted.set(i, withCommonScale(fitted.get(i), i, values));
@@ -60,6 +61,6 @@ record SystemTable(List<Column> columns, Supplier<Stream<List<@Nullable Object>>
 
   /** An instant as a TIMESTAMPTZ cell. */
   static @Nullable Long time(@Nullable Instant instant) {
-    return instant == null ? null : instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
+    return instant == null ? null : Values.micros(instant);
   }
 }

@@ -15,26 +15,29 @@ final class ViewTables {
   private ViewTables() {}
 
   static SystemTable views(AnalyticalViews views, QueryHistory history) {
-    return SystemTable.of(
+    return new SystemTable(
         "name STRING, state STRING, storage STRING, step_size BIGINT, max_seq_id DECIMAL(38,0),"
             + " last_refresh_mode STRING, last_refresh_at TIMESTAMPTZ, hits BIGINT, row_count BIGINT,"
             + " pending_changes BIGINT, detail STRING, full_refresh_reason STRING,"
             + " base_tables STRING, query STRING",
         () -> {
           Map<String, Long> hits = history.log().viewHits();
-          return views.names().stream().sorted().map(name -> describe(views.status(name), hits));
+          return views.names().stream()
+              .sorted()
+              .flatMap(name -> Listed.unlessDropped(() -> views.status(name)).stream())
+              .map(status -> describe(status, hits));
         });
   }
 
   static SystemTable ranges(AnalyticalViews views) {
-    return SystemTable.of(
+    return new SystemTable(
         "view_name STRING, sequence_range STRING, row_count BIGINT",
         () ->
             views.names().stream()
                 .sorted()
                 .flatMap(
                     name ->
-                        views.ranges(name).stream()
+                        Listed.unlessDropped(() -> views.ranges(name)).orElse(List.of()).stream()
                             .map(range -> row(name.toString(), range.label(), range.rowCount()))));
   }
 

@@ -213,6 +213,41 @@ class ClientSessionTest {
   }
 
   @Test
+  void onlyAnAdminSeesTheStatementsOfOthers() {
+    String seen = "SELECT user_name FROM sys.queries WHERE sql LIKE 'SELECT ''private''%'";
+    warehouse.run(
+        "CREATE USER once PASSWORD 'o'; CREATE VIEW history AS FROM sys.queries; SELECT 'private'");
+    for (String user : List.of("rita", "wendy", "once")) {
+      try (Session session = session(user)) {
+        session.execute("SELECT 'private', $1", List.of("'" + user + "'")).close();
+        assertThat(run(session, seen)).containsExactly(List.of(user));
+        assertThat(run(session, seen.replace("sys.queries", "history")))
+            .containsExactly(List.of(user));
+      }
+    }
+    warehouse.run("DROP USER once; CREATE USER once PASSWORD 'o'");
+    try (Session namesake = session("once");
+        Session admin = session("boss")) {
+      assertThat(run(namesake, seen)).isEmpty();
+      assertThat(run(admin, seen)).hasToString("[[null], [rita], [wendy], [once]]");
+    }
+  }
+
+  @Test
+  void adviceQuotesNoStatementsOfOthers() {
+    warehouse.run("CREATE TABLE visits AS SELECT range % 3 AS page FROM range(1000)");
+    String query = "SELECT page, count(*) AS wendys FROM visits GROUP BY page";
+    try (Session wendy = session("wendy");
+        Session rita = session("rita");
+        Session admin = session("boss")) {
+      run(wendy, query);
+      assertThat(run(wendy, "RECOMMEND ANALYTICAL VIEWS").toString()).contains(query);
+      assertThat(run(admin, "RECOMMEND ANALYTICAL VIEWS").toString()).contains(query);
+      assertThat(run(rita, "RECOMMEND ANALYTICAL VIEWS").toString()).doesNotContain("visits");
+    }
+  }
+
+  @Test
   void theFirstStartCreatesOneAdmin(@TempDir Path other) {
     try (TestWarehouse fresh = new TestWarehouse(other)) {
       fresh.run("CREATE USER early PASSWORD 'e' admin");

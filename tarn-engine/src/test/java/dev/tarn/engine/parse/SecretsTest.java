@@ -14,6 +14,7 @@ class SecretsTest {
           """
           WITH ('s3.secret-access-key' = 'abc', 'a' = 'b') | WITH ('s3.secret-access-key' = '***', 'a' = 'b')
           CREATE USER u PASSWORD /* ! */ E'a\\'b'          | CREATE USER u PASSWORD /* ! */ '***'
+          ALTER /* a /* b */ */ USER u IDENTIFIED BY 'abc' | ALTER /* a /* b */ */ USER u IDENTIFIED BY '***'
           SET api_key TO $$abc$$                           | SET api_key TO '***'
           f(token := 'abc', pwd => 'unclosed               | f(token := '***', pwd => '***'
           -- postgres://me:p@ss@db/x                       | -- postgres://me:***@db/x

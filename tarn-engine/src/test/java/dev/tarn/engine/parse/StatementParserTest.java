@@ -192,4 +192,10 @@ class StatementParserTest {
   private static Statement parse(String sql) {
     return StatementParser.parse(SourceText.of(sql)).statement();
   }
+
+  @Test
+  void anEscapeStringMayGiveItsBytesByNumber() {
+    assertThat(Lexeme.split("E'\\x01\\001\\1012\\xC3\\xa9\\t\\xyz\\\\x41\\9'''").get(0).value())
+        .isEqualTo("\1\1A2é\txyz\\x419'");
+  }
 }

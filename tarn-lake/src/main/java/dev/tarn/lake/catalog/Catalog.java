@@ -5,7 +5,6 @@ import dev.tarn.core.error.TarnException;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.Documents;
 import dev.tarn.core.store.ErrorLog;
-import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.QueryLog;
 import dev.tarn.core.table.TableName;
 import dev.tarn.lake.io.TableFolder;
@@ -113,8 +112,6 @@ public interface Catalog extends AutoCloseable {
   void unregister(TableName name, TableFolder folder);
 
   PlainViews plainViews();
-
-
 
   /** Fails unless a new table or view can take this name. */
   default void requireFree(TableName name) {

@@ -1,34 +1,17 @@
 package dev.tarn.lake.catalog;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
-import dev.tarn.core.store.Documents;
-import dev.tarn.core.store.ErrorLog;
-import dev.tarn.core.store.PlainView;
-import dev.tarn.core.store.QueryLog;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.lake.catalog.Catalog.Entry;
-import dev.tarn.lake.io.Json;
-import dev.tarn.lake.io.TableFolder;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-import org.apache.iceberg.TableMetadata;
 
 /** The two tables of Iceberg's JDBC catalog, which other engines read and write too. */
 final class IcebergRows {
   private static final String TABLE =
       " WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?";
-
 
   private final String catalog;
   private final Database reads;
@@ -48,43 +31,52 @@ final class IcebergRows {
             + ", 'TABLE') = 'TABLE' AND catalog_name = ?";
   }
 
-  void addSchema(String schema) {durable.update(
-              "INSERT INTO iceberg_namespace_properties VALUES (?, ?, 'exists', 'true')",
-              catalog,
-              schema);}
+  void addSchema(String schema) {
+    durable.update(
+        "INSERT INTO iceberg_namespace_properties VALUES (?, ?, 'exists', 'true')",
+        catalog,
+        schema);
+  }
 
-  void removeSchema(String schema) {durable.update(
-              "DELETE FROM iceberg_namespace_properties WHERE catalog_name = ?"
-                  + " AND ? IN (namespace, lower(namespace))",
-              catalog,
-              schema);}
+  void removeSchema(String schema) {
+    durable.update(
+        "DELETE FROM iceberg_namespace_properties WHERE catalog_name = ?"
+            + " AND ? IN (namespace, lower(namespace))",
+        catalog,
+        schema);
+  }
 
   /** False if the name is taken. */
-  boolean add(TableName name, String location) {return
-              durable.update(
-                  "INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name,"
-                      + " metadata_location) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                  catalog,
-                  name.schema(),
-                  name.name(),
-                  location) == 1;}
+  boolean add(TableName name, String location) {
+    return durable.update(
+            "INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name,"
+                + " metadata_location) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            catalog,
+            name.schema(),
+            name.name(),
+            location)
+        == 1;
+  }
 
   /** False unless the table was at the expected location. */
-  boolean swap(TableName name, String expected, String location) {return durable.update(
-                    "UPDATE iceberg_tables SET metadata_location = ?,"
-                        + " previous_metadata_location = metadata_location"
-                        + TABLE
-                        + " AND metadata_location = ?",
-                    location,
-                    catalog,
-                    name.schema(),
-                    name.name(),
-                    expected)
-                == 1;}
+  boolean swap(TableName name, String expected, String location) {
+    return durable.update(
+            "UPDATE iceberg_tables SET metadata_location = ?,"
+                + " previous_metadata_location = metadata_location"
+                + TABLE
+                + " AND metadata_location = ?",
+            location,
+            catalog,
+            name.schema(),
+            name.name(),
+            expected)
+        == 1;
+  }
 
   /** False if there was no such table. */
   boolean remove(TableName name) {
-    return durable.update("DELETE FROM iceberg_tables" + TABLE, catalog, name.schema(), name.name()) > 0;
+    return durable.update("DELETE FROM iceberg_tables" + TABLE, catalog, name.schema(), name.name())
+        > 0;
   }
 
   List<String> schemas() {
@@ -137,5 +129,4 @@ final class IcebergRows {
         row -> new Row(row.getString(1), row.getString(2), new Entry(row.getString(3), null)),
         parameters);
   }
-
 }

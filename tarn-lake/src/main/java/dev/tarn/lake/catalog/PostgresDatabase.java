@@ -149,7 +149,11 @@ final class PostgresDatabase implements CatalogDatabase {
 
   @Override
   public boolean hasColumn(Database database, String table, String column) {
-    return database.number("SELECT count(*) FROM pg_attribute WHERE attrelid = to_regclass(?) AND attname::text = ?", table, column) > 0;
+    return database.number(
+            "SELECT count(*) FROM pg_attribute WHERE attrelid = to_regclass(?) AND attname::text = ?",
+            table,
+            column)
+        > 0;
   }
 
   @Override

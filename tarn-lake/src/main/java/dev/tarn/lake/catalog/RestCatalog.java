@@ -1,22 +1,18 @@
 package dev.tarn.lake.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.Documents;
 import dev.tarn.core.store.ErrorLog;
-import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.QueryLog;
-import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.lake.io.Json;
 import dev.tarn.lake.io.TableFolder;
 import dev.tarn.lake.io.WarehouseFiles;
 import dev.tarn.lake.io.Workers;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +20,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Namespace;
@@ -32,7 +27,6 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ForbiddenException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An external Iceberg REST catalog. Its top-level namespaces are the schemas. Error records and
@@ -53,7 +47,7 @@ final class RestCatalog implements Catalog {
     this.client = client;
     this.records = new RestRecords(client);
     this.names = new RestNames(client);
- this.holds = new RestHolds(records);
+    this.holds = new RestHolds(records);
     this.retention = new Retention(holds, true);
     this.local = new SqlCatalog(new SqliteFile(home.resolve("history.db")));
   }
@@ -110,9 +104,6 @@ final class RestCatalog implements Catalog {
         versions ->
             versions.merge("names", "1", (old, one) -> Long.toString(Long.parseLong(old) + 1)));
   }
-
-
-
 
   @Override
   public List<String> schemas() {
@@ -171,13 +162,10 @@ final class RestCatalog implements Catalog {
     return new TreeMap<>(tables);
   }
 
-
   @Override
   public Optional<Entry> table(TableName name) {
     return names.load(name).map(RestCatalog::entry);
   }
-
-
 
   private static Entry entry(TableOperations table) {
     return new Entry(table.current().metadataFileLocation(), table.current());
@@ -265,9 +253,6 @@ final class RestCatalog implements Catalog {
     holds.noteDropped(folder);
     records.change(OWN, own -> own.remove(folder.name()));
   }
-
-
-
 
   @Override
   public void close() {

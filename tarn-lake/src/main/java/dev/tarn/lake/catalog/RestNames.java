@@ -1,37 +1,16 @@
 package dev.tarn.lake.catalog;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
-import dev.tarn.core.settings.Settings;
-import dev.tarn.core.store.Documents;
-import dev.tarn.core.store.ErrorLog;
-import dev.tarn.core.store.PlainView;
-import dev.tarn.core.store.QueryLog;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
-import dev.tarn.lake.io.Json;
-import dev.tarn.lake.io.TableFolder;
-import dev.tarn.lake.io.WarehouseFiles;
-import dev.tarn.lake.io.Workers;
-import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds Tarn's names, which ignore case, among a REST catalog's, which do not. */
@@ -101,6 +80,6 @@ final class RestNames {
   }
 
   void forgetListing() {
- listed = null;
- }
+    listed = null;
+  }
 }

@@ -2,37 +2,11 @@ package dev.tarn.lake.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
-import dev.tarn.core.settings.Settings;
-import dev.tarn.core.store.Documents;
-import dev.tarn.core.store.ErrorLog;
 import dev.tarn.core.store.PlainView;
-import dev.tarn.core.store.QueryLog;
-import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.lake.io.Json;
-import dev.tarn.lake.io.TableFolder;
-import dev.tarn.lake.io.WarehouseFiles;
-import dev.tarn.lake.io.Workers;
-import java.nio.file.Path;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import org.jspecify.annotations.Nullable;
 
 /** Plain views among a REST catalog's records. */
 final class RestPlainViews implements PlainViews {
@@ -88,5 +62,4 @@ final class RestPlainViews implements PlainViews {
         });
     onChange.run();
   }
-
 }

@@ -1,7 +1,5 @@
 package dev.tarn.lake.catalog;
 
-import java.net.URLEncoder;
-import java.net.URLDecoder;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -9,6 +7,8 @@ import dev.tarn.core.store.Documents;
 import dev.tarn.core.table.TableName;
 import dev.tarn.lake.io.Json;
 import dev.tarn.lake.io.StoredFormat;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
@@ -188,8 +188,7 @@ final class RestRecords implements Documents {
             (key, text) -> {
               if (key.startsWith(prefix)) {
                 texts.put(
-                    URLDecoder.decode(
-                        key.substring(prefix.length()), StandardCharsets.UTF_8),
+                    URLDecoder.decode(key.substring(prefix.length()), StandardCharsets.UTF_8),
                     text);
               }
             });

@@ -1,23 +1,15 @@
 package dev.tarn.lake.catalog;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Documents;
 import dev.tarn.core.store.ErrorLog;
-import dev.tarn.core.store.PlainView;
 import dev.tarn.core.store.QueryLog;
-import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
-import dev.tarn.lake.io.Json;
 import dev.tarn.lake.io.TableFolder;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -45,7 +37,7 @@ final class SqlCatalog implements Catalog {
   static final String NAMES = "names";
 
   private final CatalogDatabase target;
-  
+
   // Reads have a connection of their own, so that they never wait for a commit's sync.
   private final Database reads;
   private final Database durable;
@@ -57,14 +49,14 @@ final class SqlCatalog implements Catalog {
   SqlCatalog(CatalogDatabase target) {
     target.create();
     this.target = target;
-    
+
     this.reads = new Database(target, Database.Durability.SYNCED);
     this.durable = new Database(target, Database.Durability.SYNCED);
     this.unsynced = new Database(target, Database.Durability.UNSYNCED);
     this.retention =
         new Retention(new StoredHolds(target, reads, durable, unsynced), target.isShared());
     this.queries = new StoredQueryLog(target, unsynced);
- this.rows = new IcebergRows(target, reads, durable);
+    this.rows = new IcebergRows(target, reads, durable);
     try {
       target.checkFormat(reads);
     } catch (TarnException e) {
@@ -103,7 +95,6 @@ final class SqlCatalog implements Catalog {
     return target.version(reads);
   }
 
-
   @Override
   public List<String> schemas() {
     return rows.schemas();
@@ -131,11 +122,6 @@ final class SqlCatalog implements Catalog {
         });
   }
 
-
-
-
-
-
   @Override
   public Map<TableName, Entry> tables() {
     return rows.tables();
@@ -154,7 +140,7 @@ final class SqlCatalog implements Catalog {
         entry -> isAt(entry, location),
         () -> {
           requireFree(name);
-          
+
           if (!rows.add(name, location)) {
             throw NameRules.tableExists(name);
           }
@@ -171,7 +157,7 @@ final class SqlCatalog implements Catalog {
       BooleanSupplier guard) {
     TableMetadata stored = MetadataFiles.write(folder, base, next);
     String location = stored.metadataFileLocation();
-    
+
     if (!change(
         name,
         folder.name(),
@@ -237,10 +223,6 @@ final class SqlCatalog implements Catalog {
           return true;
         });
   }
-
-
-
-
 
   @Override
   public void close() {

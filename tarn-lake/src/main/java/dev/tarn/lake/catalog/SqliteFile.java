@@ -132,7 +132,9 @@ final class SqliteFile implements CatalogDatabase {
 
   @Override
   public boolean hasColumn(Database database, String table, String column) {
-    return database.number("SELECT count(*) FROM pragma_table_info(?) WHERE name = ?", table, column) > 0;
+    return database.number(
+            "SELECT count(*) FROM pragma_table_info(?) WHERE name = ?", table, column)
+        > 0;
   }
 
   @Override

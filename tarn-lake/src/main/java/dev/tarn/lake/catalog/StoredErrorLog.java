@@ -1,13 +1,10 @@
 package dev.tarn.lake.catalog;
 
-import dev.tarn.core.type.Values;
 import dev.tarn.core.store.ErrorLog;
 import dev.tarn.core.store.ErrorLog.ErrorRecord;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import dev.tarn.core.type.Values;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.iceberg.util.DateTimeUtil;
 
 /** Error records in the catalog. A record without a table has '' there, as NULL is never unique. */
 final class StoredErrorLog implements ErrorLog {

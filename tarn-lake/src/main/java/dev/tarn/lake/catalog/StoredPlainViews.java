@@ -3,25 +3,11 @@ package dev.tarn.lake.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
-import dev.tarn.core.store.Documents;
-import dev.tarn.core.store.ErrorLog;
 import dev.tarn.core.store.PlainView;
-import dev.tarn.core.store.QueryLog;
-import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.lake.io.Json;
-import dev.tarn.lake.io.TableFolder;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-import org.apache.iceberg.TableMetadata;
 
 /** Plain views in the catalog's database. */
 final class StoredPlainViews implements PlainViews {
@@ -80,5 +66,4 @@ final class StoredPlainViews implements PlainViews {
     String delete = "DELETE FROM plain_views WHERE schema = ? AND name = ?";
     return durable.update(delete, name.schema(), name.name()) > 0;
   }
-
 }

@@ -1,24 +1,23 @@
 package dev.tarn.lake.catalog;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
-import dev.tarn.core.type.Values;
 import dev.tarn.core.store.QueryLog;
+import dev.tarn.core.type.Values;
 import dev.tarn.lake.io.Json;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Recent statements in the catalog, written without a sync. The column for their users is added
- * with the first entry that has one. Release 0.1.0 names its columns, so it can still use the table.
+ * with the first entry that has one. Release 0.1.0 names its columns, so it can still use the
+ * table.
  */
 final class StoredQueryLog implements QueryLog {
   private static final int KEPT_ENTRIES = 10_000;
-  private static final String COLUMNS = "started_at, sql, schema, elapsed_ms, row_count, views, error_code";
+  private static final String COLUMNS =
+      "started_at, sql, schema, elapsed_ms, row_count, views, error_code";
 
   private final Database database;
   private final CatalogDatabase target;
@@ -47,12 +46,23 @@ final class StoredQueryLog implements QueryLog {
 
   private void insert(Entry entry) {
     @Nullable Object[] cells = {
-        Values.micros(entry.startedAt()), entry.sql(), entry.schema(), entry.elapsedMillis(), entry.rowCount(),
-        entry.views().isEmpty() ? "{}" : Json.of(entry.views()).toString(), entry.errorCode(), entry.user()};
+      Values.micros(entry.startedAt()),
+      entry.sql(),
+      entry.schema(),
+      entry.elapsedMillis(),
+      entry.rowCount(),
+      entry.views().isEmpty() ? "{}" : Json.of(entry.views()).toString(),
+      entry.errorCode(),
+      entry.user()
+    };
     if (entry.user() == null) {
-      database.update("INSERT INTO queries (" + COLUMNS + ") VALUES (?, ?, ?, ?, ?, ?, ?)", Arrays.copyOf(cells, cells.length - 1));
+      database.update(
+          "INSERT INTO queries (" + COLUMNS + ") VALUES (?, ?, ?, ?, ?, ?, ?)",
+          Arrays.copyOf(cells, cells.length - 1));
     } else {
-      database.update("INSERT INTO queries (" + COLUMNS + ", user_name) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", cells);
+      database.update(
+          "INSERT INTO queries (" + COLUMNS + ", user_name) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          cells);
     }
     for (String view : entry.views().keySet()) {
       database.update(
@@ -65,7 +75,11 @@ final class StoredQueryLog implements QueryLog {
   @Override
   public List<Entry> entries() {
     return database.query(
-        "SELECT " + COLUMNS + ", " + (hasUsers() ? "user_name" : "NULL") + " FROM queries ORDER BY id",
+        "SELECT "
+            + COLUMNS
+            + ", "
+            + (hasUsers() ? "user_name" : "NULL")
+            + " FROM queries ORDER BY id",
         row ->
             new Entry(
                 Values.instant(row.getLong(1)),
@@ -74,7 +88,8 @@ final class StoredQueryLog implements QueryLog {
                 row.getDouble(4),
                 row.getLong(5),
                 Json.toMap(Json.parse(row.getString(6))),
-                row.getString(7), row.getString(8)));
+                row.getString(7),
+                row.getString(8)));
   }
 
   @Override
@@ -86,6 +101,6 @@ final class StoredQueryLog implements QueryLog {
   }
 
   private boolean hasUsers() {
- return target.hasColumn(database, "queries", "user_name");
- }
+    return target.hasColumn(database, "queries", "user_name");
+  }
 }

@@ -9,8 +9,8 @@ import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code PREPARE}, {@code EXECUTE} and {@code DEALLOCATE}. */
-final class Parameters {
-  private Parameters() {}
+final class PreparedStatementReader {
+  private PreparedStatementReader() {}
 
   /** Null for any other statement. Brackets are known to be balanced. */
   static @Nullable Statement statement(Tokens tokens) {
@@ -37,7 +37,7 @@ final class Parameters {
     expect(as >= 2 && as < words.size() - 1, words, "PREPARE name [(type, ...)] AS statement");
     if (UserStatementReader.isAboutUsers(words.subList(as + 1, words.size()))) {
       // The history would keep the password among the values of EXECUTE.
-      throw StatementBuilder.unsupported(words.get(0), "Preparing a statement on users", "run it");
+      throw StatementFault.unsupported(words.get(0), "Preparing a statement on users", "run it");
     }
     String sql = tokens.sql(words.get(as + 1), words.get(words.size() - 1));
     List<String> types =

@@ -24,7 +24,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** {@code SET}, {@code RESET}, {@code USE} and {@code SHOW} for a session's settings. */
-public final class Settings {
+public final class SettingStatements {
   private static final SessionSettings DEFAULTS = new SessionSettings();
   private static final Map<String, String> ALIASES =
       Map.of("search_path", "schema", "time_zone", "timezone");
@@ -32,7 +32,7 @@ public final class Settings {
   private static final Pattern TIMEOUT = Pattern.compile("(\\d{1,9}) ?(ms|s|min|h|)");
   private static final List<Setting> KNOWN =
       List.of(
-          new Setting("schema", SessionSettings::schema, Settings::setSchema),
+          new Setting("schema", SessionSettings::schema, SettingStatements::setSchema),
           new Setting(
               "staleness_period",
               from -> Long.toString(from.stalenessPeriod().toMinutes()),
@@ -41,7 +41,7 @@ public final class Settings {
               "statement_timeout",
               from -> Long.toString(from.statementTimeout().toMillis()),
               (self, value) -> self.settings.setStatementTimeout(timeout(value))),
-          new Setting("timezone", SessionSettings::timeZone, Settings::setTimeZone),
+          new Setting("timezone", SessionSettings::timeZone, SettingStatements::setTimeZone),
           new Setting(
               "view_routing",
               from -> from.viewRouting() ? "on" : "off",
@@ -53,7 +53,7 @@ public final class Settings {
   private final StatementContext context;
   private final SessionSettings settings;
 
-  public Settings(StatementContext context) {
+  public SettingStatements(StatementContext context) {
     this.context = context;
     this.settings = context.settings();
   }
@@ -153,5 +153,7 @@ public final class Settings {
   }
 
   private record Setting(
-      String name, Function<SessionSettings, String> read, BiConsumer<Settings, String> write) {}
+      String name,
+      Function<SessionSettings, String> read,
+      BiConsumer<SettingStatements, String> write) {}
 }
