@@ -23,15 +23,7 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
   private static final Name SOURCE = Name.of("source");
   private static final Name SCHEMA = Name.of("schema");
   private static final Name PAYLOAD = Name.of("payload");
-  private static final Name DB = Name.of("db");
-  private static final Name TABLE = Name.of("table");
   private static final Name COLLECTION = Name.of("collection");
-  private static final Name CONNECTOR = Name.of("connector");
-  private static final Name POSTGRES = Name.of("postgresql");
-  private static final Name SQL_SERVER = Name.of("sqlserver");
-  private static final Name DBO = Name.of("dbo");
-  private static final Name MYSQL = Name.of("mysql");
-  private static final Name MARIADB = Name.of("mariadb");
   private static final Name UPDATE_DESCRIPTION = Name.of("updateDescription");
   private static final Name KEY = Name.of("key");
   private static final Name HEADERS = Name.of("headers");
@@ -44,7 +36,7 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
   /** The operation of a mirror's own event for a table without rows. Its values name types. */
   private static final Name COLUMNS = Name.of("tarn.columns");
 
-  private final SourceTables tables = new SourceTables();
+  private final DebeziumSource origin = new DebeziumSource();
   private final ConnectSchema schemas = new ConnectSchema();
   private long lastDelete = -1;
   private @Nullable String lastDeletedKey;
@@ -82,20 +74,11 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
 
   private boolean decodeEvent(Change change, int event, int op, int key, int schema) {
     InputRecord record = change.record;
-    int source = record.field(event, SOURCE);
-    int connector = record.field(source, CONNECTOR);
     int before = record.field(event, BEFORE);
     int after = record.field(event, AFTER);
-    int namespace = record.field(source, SCHEMA);
-    int schemaName = record.isMissingOrNull(namespace) ? record.field(source, DB) : namespace;
-    int name = record.field(source, TABLE);
-    SourceTable table =
-        tables.read(
-            record,
-            schemaName,
-            name == NONE ? record.field(source, COLLECTION) : name,
-            record.hasText(connector, POSTGRES)
-                || (record.hasText(connector, SQL_SERVER) && !record.hasText(schemaName, DBO)));
+    int source = record.field(event, SOURCE);
+    origin.read(record, source);
+    SourceTable table = origin.table();
     int letter =
         record.is(op, NodeKind.STRING) && record.end(op) == record.start(op) + 1
             ? record.bytes()[record.start(op)]
@@ -124,8 +107,7 @@ final class DebeziumDecoder implements ChangeLog.Decoder {
         change.before = letter == 'u' ? before : NONE;
       }
       change.key = key;
-      boolean mysql = record.hasText(connector, MYSQL) || record.hasText(connector, MARIADB);
-      change.convention = mysql ? Convention.DEBEZIUM_MYSQL : Convention.DEBEZIUM;
+      change.convention = origin.convention();
     }
     return true;
   }

@@ -1,5 +1,6 @@
 package dev.tarn.ingest.changelog;
 
+import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.JsonText;
 import dev.tarn.ingest.record.Name;
@@ -21,9 +22,15 @@ final class Placeholders {
   private Placeholders() {}
 
   static boolean isPlaceholder(InputRecord record, int node) {
-    if (!record.kind(node).isContainer() && record.end(node) - record.start(node) < BYTES.length) {
-      return false;
-    }
+    // Every field of every event comes here, so this part must stay small enough to be inlined.
+    boolean couldBe =
+        record.end(node) - record.start(node) >= BYTES.length
+            || record.is(node, NodeKind.OBJECT)
+            || record.is(node, NodeKind.ARRAY);
+    return couldBe && spellsPlaceholder(record, node);
+  }
+
+  private static boolean spellsPlaceholder(InputRecord record, int node) {
     int first = record.firstChild(node);
     return switch (record.kind(node)) {
       case STRING ->

@@ -12,7 +12,11 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Turns one table's changes into batches, and remembers the record behind each row. */
 final class BatchSource implements AutoCloseable {
-  private static final int MAX_BATCH_BYTES = 16 << 20;
+  /**
+   * Several batches wait for the writer, each with its records' text. This is a little under a
+   * power of two, so that the last record does not double the room for that.
+   */
+  private static final int MAX_BATCH_BYTES = (8 << 20) - (64 << 10);
 
   private final int maxRows;
   private final BatchBuilder batch;

@@ -21,7 +21,7 @@ public final class InputRecord {
   public static final int MAX_DEPTH = 128;
 
   /** A node takes more room than its text may, so their number has a limit of its own. */
-  public static final int MAX_NODES = 1 << 21;
+  private static final int MAX_NODES = 1 << 21;
 
   private static final NodeKind[] KINDS = NodeKind.values();
   private static final int KIND = 0;
@@ -38,6 +38,8 @@ public final class InputRecord {
   private int rawLength;
   private @Nullable Template template;
   private @Nullable InputRecord modelInBytes;
+  // Whether the nodes differ from that model's in more than its holes.
+  private boolean edited;
   private int[] nodes;
   private int count;
   private @Nullable DataType[] declared = new DataType[0];
@@ -118,10 +120,12 @@ public final class InputRecord {
     if (!copied) {
       append(model.bytes, 0, model.size);
     }
-    if (nodes.length < model.count * SLOTS) {
-      nodes = new int[model.count * SLOTS];
+    if (!copied || edited) {
+      if (nodes.length < model.count * SLOTS) {
+        nodes = new int[model.count * SLOTS];
+      }
+      System.arraycopy(model.nodes, 0, nodes, 0, model.count * SLOTS);
     }
-    System.arraycopy(model.nodes, 0, nodes, 0, model.count * SLOTS);
     size = model.size;
     rawStart = size;
     count = model.count;
@@ -132,6 +136,11 @@ public final class InputRecord {
   void setRawAfterModel(byte[] source, int from, int to) {
     append(source, from, to);
     rawLength = to - from;
+  }
+
+  /** Says that all changes since {@link #startFrom} have filled holes. */
+  void holesFilled() {
+    edited = false;
   }
 
   /** The template from which a node comes. Its records all have their fields at the same nodes. */
@@ -182,12 +191,13 @@ public final class InputRecord {
     return KINDS[nodes[node * SLOTS + KIND]];
   }
 
+  @SuppressWarnings("EnumOrdinal")
   public boolean is(int node, NodeKind kind) {
-    return node != NONE && kind(node) == kind;
+    return node != NONE && nodes[node * SLOTS + KIND] == kind.ordinal();
   }
 
   public boolean isMissingOrNull(int node) {
-    return node == NONE || kind(node) == NodeKind.NULL;
+    return node == NONE || is(node, NodeKind.NULL);
   }
 
   public boolean isTrue(int node) {
@@ -315,6 +325,7 @@ public final class InputRecord {
 
   /** Makes all that was added since a container its content. */
   public void close(int container) {
+    edited = true;
     nodes[container * SLOTS + SUBTREE_END] = count;
   }
 
@@ -333,6 +344,7 @@ public final class InputRecord {
     if (templateOf(node) != null) {
       template = null;
     }
+    edited = true;
     nodes[node * SLOTS + NAME_START] = append(name.bytes, 0, name.length);
     nodes[node * SLOTS + NAME_END] = size;
   }
@@ -340,10 +352,12 @@ public final class InputRecord {
   /** Changes a node's kind and keeps its value. A container that becomes a scalar hides its own. */
   @SuppressWarnings("EnumOrdinal")
   public void setKind(int node, NodeKind kind) {
+    edited = true;
     nodes[node * SLOTS + KIND] = kind.ordinal();
   }
 
-  public void setRange(int node, int start, int end) {
+  void setRange(int node, int start, int end) {
+    edited = true;
     nodes[node * SLOTS + START] = start;
     nodes[node * SLOTS + END] = end;
   }

@@ -67,6 +67,7 @@ public final class JsonParser {
       if (hole == holes.length) {
         record.setRawAfterModel(source, from, at);
         resolveEscapes(0);
+        record.holesFilled();
         lineBreaks = template.lineBreaks;
         return at;
       }
@@ -105,7 +106,7 @@ public final class JsonParser {
   }
 
   /** How many line breaks the last value spans. */
-  public int lineBreaks() {
+  int lineBreaks() {
     return lineBreaks;
   }
 
