@@ -56,6 +56,23 @@ class ChangeLogsTest extends WarehouseTest {
   }
 
   @Test
+  void debeziumFollowsTheSourceOfEventsThatAreOtherwiseAlike() {
+    warehouse.create("spares", "id INT KEY; name STRING; qty INT");
+    StringBuilder log = new StringBuilder();
+    for (int id = 0; id < 100; id++) {
+      String table = id >= 50 && id % 10 == 0 ? "spares" : "parts";
+      log.append("{'op':'c','after':{'id':" + id + "},'source':{'table':'" + table + "'}}\n");
+    }
+
+    apply("debezium", log.toString());
+
+    assertThat(warehouse.rows("parts")).hasSize(95);
+    assertThat(warehouse.rows("spares"))
+        .containsExactly(
+            "50|NULL|NULL", "60|NULL|NULL", "70|NULL|NULL", "80|NULL|NULL", "90|NULL|NULL");
+  }
+
+  @Test
   void debeziumFromKcatAndFlattened() {
     apply(
         "debezium --table parts",

@@ -86,9 +86,16 @@ class JsonRecordsTest {
         matched++;
         assertThat(records.wasAscii() && !Words.isAscii(text, 0, text.length)).as(json).isFalse();
         // Decoders change records, which must not reach the next one.
-        learned.setText(1, NodeKind.STRING, "changed");
-        learned.setName(1, G);
-        assertThat(learned.field(0, G)).isOne();
+        int node = 1 + random.nextInt(learned.nodeCount() - 1);
+        switch (random.nextInt(4)) {
+          case 0 -> learned.setText(node, NodeKind.STRING, "changed");
+          case 1 -> learned.setKind(node, NodeKind.NULL);
+          case 2 -> {
+            learned.setName(1, G);
+            assertThat(learned.field(0, G)).isOne();
+          }
+          default -> {}
+        }
       }
     }
     assertThat(matched).isGreaterThan(10_000);
