@@ -43,7 +43,10 @@ final class DebeziumSource {
     table = tables.read(record, namespace, name, inSchema);
     boolean mysql = record.hasText(connector, MYSQL) || record.hasText(connector, MARIADB);
     convention = mysql ? Convention.DEBEZIUM_MYSQL : Convention.DEBEZIUM;
-    settled = template != null && areFixed(template, connector, schema, namespace, name) ? template : null;
+    settled =
+        template != null && areFixed(template, connector, schema, namespace, name)
+            ? template
+            : null;
     settledNode = source;
   }
 

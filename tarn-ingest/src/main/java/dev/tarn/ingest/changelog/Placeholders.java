@@ -1,9 +1,9 @@
 package dev.tarn.ingest.changelog;
 
-import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.InputRecord;
 import dev.tarn.ingest.record.JsonText;
 import dev.tarn.ingest.record.Name;
+import dev.tarn.ingest.record.NodeKind;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Base64;

@@ -173,6 +173,13 @@ public abstract sealed class Cells permits LongCells, SlicedCells {
 
   abstract Cells share();
 
+  /** Removes every cell and keeps their room. No {@link #view} may be in use. */
+  public void clear() {
+    Arrays.fill(nulls, 0, size, false);
+    hasNulls = false;
+    size = 0;
+  }
+
   /** Makes room for more cells. */
   public final void reserve(int more) {
     if (size + more > nulls.length) {

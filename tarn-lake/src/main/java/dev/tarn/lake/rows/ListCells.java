@@ -32,6 +32,12 @@ public final class ListCells extends SlicedCells {
   }
 
   @Override
+  public void clear() {
+    super.clear();
+    items.clear();
+  }
+
+  @Override
   Object value(int row) {
     return IntStream.range(start(row), end(row)).mapToObj(items::get).toList();
   }

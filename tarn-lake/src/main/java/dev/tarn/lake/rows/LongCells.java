@@ -120,7 +120,9 @@ public final class LongCells extends Cells {
   }
 
   @Override
-  void setEmpty() {}
+  void setEmpty() {
+    values[size] = 0;
+  }
 
   @Override
   void setValue(Object value) {

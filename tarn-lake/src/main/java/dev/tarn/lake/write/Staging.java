@@ -46,6 +46,13 @@ final class Staging {
     return rows;
   }
 
+  /** Forgets rows that are {@linkplain #complete complete}, and keeps their room for the next. */
+  void clear() {
+    rows.cells().forEach(Cells::clear);
+    live.clear();
+    deletes.clear();
+  }
+
   /** The rows that the table will have. */
   BitSet live() {
     return live;

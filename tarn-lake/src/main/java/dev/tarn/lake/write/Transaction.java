@@ -291,7 +291,7 @@ final class Transaction {
     if (appends == null && !written.isEmpty()) {
       index().follow(written, origin -> origin);
     }
-    staging = new Staging(base.shape());
+    staging.clear();
   }
 
   private Map<String, String> state(Commit commit) {
