@@ -196,7 +196,7 @@ public final class Namespace implements AutoCloseable {
     releaseShared();
     try (connection) {
       connection.resume();
-      connection.execute("USE memory; DETACH " + catalog);
+      connection.execute("USE memory.main; DETACH " + catalog);
     }
   }
 

@@ -80,4 +80,21 @@ class ExtremeValuesTest {
     assertThat(warehouse.run("REFRESH ANALYTICAL VIEW by_time; SELECT n, least FROM by_time"))
         .containsExactly(List.of(9L, 1));
   }
+
+  @Test
+  void aBoundOnTheEdgeOfADayKeepsThatDayWhereTheZonesOffsetHasSeconds() {
+    warehouse.run(
+        """
+        SET TIME ZONE 'Europe/Paris';
+        CREATE TABLE fairs AS SELECT TIMESTAMPTZ '1900-01-01 12:00:00+00' + to_days(i::INT % 3) AS ts FROM range(30) r(i);
+        CREATE ANALYTICAL VIEW by_day AS SELECT date_trunc('day', ts) AS d, count(*) AS n FROM fairs GROUP BY 1;
+        REFRESH ANALYTICAL VIEW by_day
+        """);
+    try (Result routed =
+        warehouse.execute("SELECT count(*) FROM fairs WHERE ts >= TIMESTAMPTZ '1900-01-02'")) {
+      assertThat(routed.views()).containsExactly("by_day");
+      assertThat(routed.next()).isTrue();
+      assertThat(routed.value(0)).isEqualTo(20L);
+    }
+  }
 }

@@ -143,4 +143,26 @@ class SessionTest {
         .isEqualTo(ddl);
     assertThat(warehouse.run("DESCRIBE `my table`")).isEqualTo(columns);
   }
+
+  @Test
+  void aSchemaMayBeNamedLikeOneOfDuckDbsDatabases() {
+    for (String schema : List.of("temp", "memory", "system")) {
+      try (Session session = warehouse.engine().session(notice -> {})) {
+        String script =
+            """
+            CREATE SCHEMA @;
+            CREATE TABLE @.t (id INT PRIMARY KEY, n INT);
+            INSERT INTO @.t VALUES (1, 1), (2, 2);
+            CREATE VIEW @.v AS FROM @.t;
+            CREATE ANALYTICAL VIEW @.a AS SELECT count(*) AS c FROM @.t;
+            REFRESH ANALYTICAL VIEW @.a;
+            UPDATE @.t SET n = t.n + 10 WHERE id = 2;
+            USE @;
+            SELECT (SELECT count(*) FROM t), (SELECT c FROM @.a), max(v.n) FROM @.v
+            """;
+        assertThat(TestWarehouse.run(session, script.replace("@", schema)))
+            .hasToString("[[2, 2, 12]]");
+      }
+    }
+  }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.ErrorLog;
+import dev.tarn.core.store.QueryLog;
 import dev.tarn.lake.io.Disk;
 import dev.tarn.servers.PostgresProcess;
 import dev.tarn.servers.SeaweedProcess;
@@ -143,9 +144,17 @@ class PostgresOnS3IT extends SharedCatalogContract {
     Machine first = machine();
     first.store.errors().add(List.of(error, error));
     first.rows("SELECT 42");
+    first
+        .store
+        .queries()
+        .add(
+            List.of(
+                new QueryLog.Entry(Instant.EPOCH, "q", "public", 1, 0, Map.of(), null, "rita")));
     first.close();
 
     Machine second = machine();
+    assertThat(second.rows("SELECT user_name FROM sys.queries WHERE sql = 'q'"))
+        .containsExactly("rita");
     assertThat(second.rows("SELECT line, record FROM sys.errors")).containsExactly("7 a\ufffdb");
     assertThat(second.rows("SELECT sql FROM sys.queries")).contains("SELECT 42");
     second.store.errors().remove(List.of(error));

@@ -1,10 +1,12 @@
 package dev.tarn.duckdb.syntax;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -115,17 +117,38 @@ public final class QueryTree {
    * tree if none did.
    */
   public QueryTree redirect(Function<Source, Optional<TableName>> target) {
+    Set<List<String>> renamed = new HashSet<>();
     JsonNode redirected =
         new TreeWalker() {
           @Override
           JsonNode source(ObjectNode reference) {
-            return target
-                .apply(describe(reference))
-                .<JsonNode>map(name -> redirected(reference, name))
-                .orElse(reference);
+            Source source = describe(reference);
+            TableName name = target.apply(source).orElse(null);
+            if (name == null) {
+              return reference;
+            }
+            ObjectNode pointed = redirected(reference, name);
+            if (source instanceof Source.Current current
+                && !pointed.get("alias").asText().equals(reference.path("alias").asText())) {
+              renamed.add(current.path().stream().map(Names::fold).toList());
+            }
+            return pointed;
           }
         }.walk(root, Ctes.NONE);
+    if (!renamed.isEmpty()) {
+      TreeWalker.forEachObject(redirected, node -> dropSchema(node.path("column_names"), renamed));
+    }
     return changedTo(redirected);
+  }
+
+  // A table's name that has become an alias is in no schema, so schema.table.column would miss it.
+  private static void dropSchema(JsonNode column, Set<List<String>> tables) {
+    if (column instanceof ArrayNode parts
+        && parts.size() > 2
+        && tables.contains(
+            List.of(Names.fold(parts.get(0).asText()), Names.fold(parts.get(1).asText())))) {
+      parts.remove(0);
+    }
   }
 
   /** Makes each star leave out the columns that {@code hidden} gives for the tables under it. */

@@ -42,7 +42,7 @@ final class Binder {
   /** Holds the names that Tarn makes up for a query. */
   static final String INTERNAL_SCHEMA = "_tarn";
 
-  private static final String DATABASE = "tarn";
+  private static final Set<String> DUCKDB_DATABASES = Set.of("memory", "system", "temp");
 
   private final Snapshot snapshot;
   private final SqlParser parser;
@@ -166,11 +166,34 @@ final class Binder {
                         .toList())
             .redirect(
                 source -> {
-                  Optional<TableName> target = target(source, schema, mentioned);
+                  boolean bare =
+                      !qualify
+                          && source instanceof Source.Current current
+                          && current.path().size() == 1;
+                  Optional<TableName> target =
+                      target(source, schema, mentioned)
+                          .map(name -> bare ? name : unambiguous(name));
                   target.ifPresent(names::add);
                   return target.filter(name -> qualify || !isNamedBy(name, source, schema));
                 });
     return new Bound(redirected, names);
+  }
+
+  /**
+   * DuckDB refuses a schema that is named like one of its databases, so this gives another name.
+   */
+  private TableName unambiguous(TableName name) {
+    if (!DUCKDB_DATABASES.contains(name.schema())) {
+      return name;
+    }
+    TableName other = nextInternalName();
+    if (binding(name) instanceof Scanned table) {
+      add(new Scanned(other, table.label(), table.version(), table.columns(), table.wrap()));
+    } else {
+      Derived view = (Derived) binding(name);
+      add(new Derived(other, view.columnNames(), view.sql(), view.reads()));
+    }
+    return other;
   }
 
   private static boolean isNamedBy(TableName name, Source source, String schema) {
@@ -227,7 +250,7 @@ final class Binder {
   }
 
   private static Optional<TableName> nameOf(List<String> path, String schema) {
-    boolean withDatabase = path.size() == 3 && Names.same(path.get(0), DATABASE);
+    boolean withDatabase = path.size() == 3 && Names.same(path.get(0), TableName.DATABASE);
     return Snapshot.nameOf(withDatabase ? path.subList(1, 3) : path, schema);
   }
 

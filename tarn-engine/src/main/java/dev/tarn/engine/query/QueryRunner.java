@@ -212,6 +212,9 @@ public final class QueryRunner implements AutoCloseable {
     } catch (RuntimeException e) {
       snapshot.close();
       throw e instanceof TarnException failure ? Preparation.reworded(failure) : e;
+    } catch (StackOverflowError | OutOfMemoryError e) {
+      snapshot.close();
+      throw e;
     }
   }
 

@@ -95,21 +95,33 @@ final class KeyMatcher {
     Expr value = new Cast(limit, type);
     Expr edge = Set.of(">=", "<").contains(bound.name()) ? value : Call.of("+", value, tick);
     for (TimeBucket bucket : buckets) {
+      String bucketType = oracle.typeOf(bucket.expr());
       Expr isEdge =
           Call.of(
               "AND",
               Call.of("=", value, limit),
               Call.of("<", bucket.of(Call.of("-", edge, tick)), bucket.of(edge)));
       // The bound is fixed here, so that one made from now() cannot move before the query runs.
-      Expr start = Call.of("CASE", isEdge, new Cast(bucket.of(edge), "VARCHAR"), Literal.NULL);
+      Expr start = Call.of("CASE", isEdge, exactText(bucket.of(edge), bucketType), Literal.NULL);
       if (oracle.evaluate(start) instanceof String text) {
         return Call.of(
             bound.name().startsWith(">") ? ">=" : "<",
             require(bucket.expr()),
-            new Cast(Literal.of(text), oracle.typeOf(bucket.expr())));
+            fromExactText(text, bucketType));
       }
     }
     return null;
+  }
+
+  // A zoned time's own text leaves out the seconds of its offset.
+  private static Expr exactText(Expr time, String type) {
+    return new Cast(type.endsWith("ZONE") ? Call.of("epoch_us", time) : time, "VARCHAR");
+  }
+
+  private static Expr fromExactText(String text, String type) {
+    return type.endsWith("ZONE")
+        ? Call.of("make_timestamptz", Literal.of(Long.parseLong(text)))
+        : new Cast(Literal.of(text), type);
   }
 
   private List<TimeBucket> bucketsOf(Expr time) {
