@@ -105,7 +105,7 @@ public final class Ingestion {
    * Applies the stored error records again: those of the table that the options name, or all. Each
    * goes to the table that it was meant for, and is read as it was then, unless an option differs.
    */
-  public Summary replayErrors() {
+  Summary replayErrors() {
     return replayErrors(error -> true);
   }
 
@@ -144,13 +144,7 @@ public final class Ingestion {
   /** Safe to call from any thread. */
   public Status status() {
     Tally tally = meter.tally();
-    return new Status(
-        tally.changes(),
-        tally.errors(),
-        tally.discarded(),
-        tally.changesPerSecond(),
-        tally.lag(),
-        tally.lastCommitAt());
+    return new Status(tally.changes(), tally.errors(), tally.changesPerSecond(), tally.lag());
   }
 
   /**

@@ -1,7 +1,6 @@
 package dev.tarn.ingest;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -12,10 +11,4 @@ import java.util.Optional;
  * @param lag the age of the oldest change in the latest commit or the coming one: zero when the
  *     source has nothing new, and empty while it cannot be reached
  */
-public record Status(
-    long changes,
-    long errors,
-    long discarded,
-    double changesPerSecond,
-    Optional<Duration> lag,
-    Optional<Instant> lastCommitAt) {}
+public record Status(long changes, long errors, double changesPerSecond, Optional<Duration> lag) {}

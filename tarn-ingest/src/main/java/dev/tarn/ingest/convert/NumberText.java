@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Numbers as people write them: with groups, a decimal comma, or an accountant's minus. */
 public final class NumberText {
   /** Says that the value could have either decimal mark. */
-  public static final char EITHER = '?';
+  private static final char EITHER = '?';
 
   private static final int MAX_LENGTH = 1000;
   private static final Pattern SIGNED =

@@ -21,7 +21,6 @@ public final class Tally {
   private long changes;
   private long errors;
   private long discarded;
-  private @Nullable Instant lastCommitAt;
   private @Nullable Instant oldestPending;
   private @Nullable Duration settledLag;
 
@@ -42,10 +41,6 @@ public final class Tally {
 
   public synchronized long discarded() {
     return discarded;
-  }
-
-  public synchronized Optional<Instant> lastCommitAt() {
-    return Optional.ofNullable(lastCommitAt);
   }
 
   public synchronized double changesPerSecond() {
@@ -82,7 +77,6 @@ public final class Tally {
   synchronized void committed(long count) {
     Instant now = clock.instant();
     changes += count;
-    lastCommitAt = now;
     recent.add(new Committed(now, count));
     forgetBefore(now.minus(RATE_WINDOW));
   }

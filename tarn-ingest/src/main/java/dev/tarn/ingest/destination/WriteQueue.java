@@ -1,6 +1,7 @@
 package dev.tarn.ingest.destination;
 
 import dev.tarn.core.table.TableName;
+import dev.tarn.core.task.Daemons;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,12 +27,7 @@ final class WriteQueue implements AutoCloseable {
     this.slots = new Semaphore(capacity);
     this.threads =
         Executors.newFixedThreadPool(
-            Math.min(threadCount, capacity),
-            task -> {
-              Thread thread = new Thread(task, "tarn-ingest-writer");
-              thread.setDaemon(true);
-              return thread;
-            });
+            Math.min(threadCount, capacity), Daemons.named("tarn-ingest-writer"));
   }
 
   /** Waits while the queue is full. The cleanup runs whether or not the task does. */

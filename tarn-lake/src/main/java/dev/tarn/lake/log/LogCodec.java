@@ -3,6 +3,7 @@ package dev.tarn.lake.log;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.type.TypeNames;
+import dev.tarn.core.type.Values;
 import dev.tarn.core.type.Vectors;
 import dev.tarn.lake.io.StoredFormat;
 import dev.tarn.lake.rows.Rows;
@@ -12,8 +13,6 @@ import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -59,7 +58,7 @@ record LogCodec(List<Column> columns, List<Column> key) {
 
   static void write(DataOutputStream out, LogRecord record) throws IOException {
     out.writeLong(record.info().version());
-    out.writeLong(ChronoUnit.MICROS.between(Instant.EPOCH, record.info().committedAt()));
+    out.writeLong(Values.micros(record.info().committedAt()));
     writeText(out, record.info().operation());
     out.writeInt(record.state().size());
     for (Map.Entry<String, String> entry : record.state().entrySet()) {
@@ -78,8 +77,7 @@ record LogCodec(List<Column> columns, List<Column> key) {
 
   /** Reads just the start of a record. */
   static VersionInfo readInfo(DataInputStream in) throws IOException {
-    return new VersionInfo(
-        in.readLong(), Instant.EPOCH.plus(in.readLong(), ChronoUnit.MICROS), readText(in));
+    return new VersionInfo(in.readLong(), Values.instant(in.readLong()), readText(in));
   }
 
   LogRecord read(DataInputStream in) throws IOException {
