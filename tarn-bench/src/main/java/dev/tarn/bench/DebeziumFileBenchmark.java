@@ -13,6 +13,7 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * The standard stream as a file of PostgreSQL's Debezium events: a whole {@code tarn ingest}
@@ -21,7 +22,8 @@ import java.util.Map;
 final class DebeziumFileBenchmark {
   private static final String PARSE =
       """
-      SELECT count(op), count(before.id), count(COLUMNS(* EXCLUDE (op, before))) FROM (
+      SELECT concat_ws(' ', count(op), count(before.id), count(id), count(custid), count(region),
+        count(status), count(amt), count(qty), count(ts), count(note)) FROM (
         SELECT op, before, after.* FROM read_json(?, format = 'newline_delimited', columns = {
           op: 'VARCHAR', before: 'STRUCT(id BIGINT)',
           after: 'STRUCT(id BIGINT, custid INT, region VARCHAR, status VARCHAR, amt VARCHAR, qty INT, ts BIGINT, note VARCHAR)'}))
@@ -42,9 +44,10 @@ final class DebeziumFileBenchmark {
               write(stream, file);
               // Builds Tarn if need be, and brings the file into the page cache.
               execute(List.of("--version"));
-              parse(file, lines);
+              String counts = counts(stream, lines);
+              parse(file, counts);
               for (int round = 0; round < rounds; round++) {
-                duck.add(lines / parse(file, lines));
+                duck.add(lines / parse(file, counts));
                 tarn.add(lines / ingest(stream, file));
               }
               return file.toFile().length();
@@ -69,14 +72,23 @@ final class DebeziumFileBenchmark {
         median / Measure.median(peer));
   }
 
-  private static double parse(Path file, long lines) {
+  /** What {@link #PARSE} must count: the events, the deletes, and each field of the new rows. */
+  private static String counts(OrderStream stream, long lines) {
+    long deletes =
+        IntStream.range(0, Math.toIntExact(lines))
+            .filter(change -> stream.kind(change) == OrderStream.Kind.DELETE)
+            .count();
+    return lines + " " + deletes + (" " + (lines - deletes)).repeat(8);
+  }
+
+  private static double parse(Path file, String counts) {
     try (DuckDb duck = DuckDb.open(file.resolveSibling("tmp"));
         DuckConnection connection = duck.connect()) {
       return Measure.seconds(
           () -> {
             Object parsed = connection.value(PARSE, file.toString());
-            if (!Long.valueOf(lines).equals(parsed)) {
-              throw new IllegalStateException("DuckDB read " + parsed + " of " + lines + " lines");
+            if (!counts.equals(parsed)) {
+              throw new IllegalStateException("DuckDB counted " + parsed + ", not " + counts);
             }
           });
     }
