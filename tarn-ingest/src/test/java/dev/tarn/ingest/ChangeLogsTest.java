@@ -236,6 +236,23 @@ class ChangeLogsTest extends WarehouseTest {
   }
 
   @Test
+  void aChangeStreamEventOfAnUnknownKindIsAnError() {
+    apply(
+        "mongodb-oplog --table parts --map /o/_id=id",
+        """
+        {'operationType':'createIndexes','ns':{'db':'shop','coll':'parts'}}
+        {'operationType':'insert','documentKey':{'_id':1},'fullDocument':{'_id':1}}
+        {'operationType':'INSERT','documentKey':{'_id':2},'fullDocument':{'_id':2}}
+        {'operationType':'rename','ns':{'db':'shop','coll':'parts'}}
+        {'operationType':'invalidate'}
+        """);
+
+    assertThat(warehouse.rows("parts")).containsExactly("1|NULL|NULL");
+    assertThat(warehouse.errorCodes())
+        .containsExactly("3 UNSUPPORTED_OPERATION", "4 UNSUPPORTED_OPERATION");
+  }
+
+  @Test
   void aPreparedTransactionCountsOnlyOnceItCommits() {
     apply(
         "mongodb-oplog --table parts --map /o/_id=id",

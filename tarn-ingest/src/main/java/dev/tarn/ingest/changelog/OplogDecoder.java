@@ -14,11 +14,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** MongoDB's oplog entries, raw or as StreamSets emits them, and its change stream events. */
 final class OplogDecoder implements ChangeLog.Decoder {
   private static final Name OP = Name.of("op");
+
+  /** The events that change no document. A dropped database's collections get their own drops. */
+  private static final Pattern NO_DOCUMENT =
+      Pattern.compile(
+          "create|modify|invalidate|dropDatabase|endOfTransaction|\\w+(Indexes|IndexBuild)"
+              + "|shardCollection|refineCollectionShardKey|(reshard|migrate)\\w+");
 
   /** By transaction, the operations of entries that count only once it commits. */
   private final Map<String, List<String>> uncommitted = new HashMap<>();
@@ -155,9 +162,11 @@ final class OplogDecoder implements ChangeLog.Decoder {
       }
       case "delete" -> Documents.startDelete(change, id, table);
       case "drop" -> change.start(Action.TRUNCATE, InputRecord.NONE, table);
-      case "rename" -> change.startUnsupported(type, InputRecord.NONE, table);
       default -> {
-        return;
+        if (NO_DOCUMENT.matcher(type).matches()) {
+          return;
+        }
+        change.startUnsupported(type, document, table);
       }
     }
     sink.accept(change);
