@@ -49,6 +49,7 @@
 
     <antlr.version>4.13.2</antlr.version>
     <arrow.version>18.3.0</arrow.version>
+    <aws.version>2.54.17</aws.version>
     <debezium.version>3.6.1.Final</debezium.version>
     <hadoop.version>3.4.1</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
@@ -329,6 +330,11 @@
         <artifactId>sqlite-jdbc</artifactId>
         <version>3.53.4.0</version>
       </dependency>
+      <dependency>
+        <groupId>org.xerial.snappy</groupId>
+        <artifactId>snappy-java</artifactId>
+        <version>1.1.10.7</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -395,8 +401,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <!-- Arrow reads the addresses of direct buffers. -->
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -Duser.timezone=UTC</argLine>
+            <!-- Arrow reads the addresses of direct buffers. The -XX options suit a short life. -->
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Duser.timezone=UTC</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>

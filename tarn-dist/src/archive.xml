@@ -39,12 +39,33 @@
     <fileSet>
       <directory>../tarn-live/${tarn.build.directory}/libraries/tarn-live</directory>
       <outputDirectory>live</outputDirectory>
+      <!-- A module's class loader asks lib/ first, so it would never read these copies. -->
+      <excludes>
+        <exclude>antlr4-runtime-*</exclude>
+        <exclude>error_prone_annotations-*</exclude>
+        <exclude>jackson-annotations-*</exclude>
+        <exclude>jackson-core-*</exclude>
+        <exclude>jackson-databind-*</exclude>
+        <exclude>jackson-datatype-jsr310-*</exclude>
+        <exclude>jspecify-*</exclude>
+        <exclude>postgresql-*</exclude>
+        <exclude>slf4j-api-*</exclude>
+        <exclude>snappy-java-*</exclude>
+        <exclude>zstd-jni-*</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>../tarn-s3/${tarn.build.directory}/libraries/tarn-s3</directory>
       <outputDirectory>s3</outputDirectory>
+      <excludes>
+        <exclude>error_prone_annotations-*</exclude>
+        <exclude>httpclient5-*</exclude>
+        <exclude>httpcore5-*</exclude>
+        <exclude>jspecify-*</exclude>
+        <exclude>slf4j-api-*</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
