@@ -12,11 +12,12 @@ import dev.tarn.core.task.Cluster;
 import dev.tarn.core.task.Task;
 import dev.tarn.ingest.bulk.BulkLoad;
 import dev.tarn.ingest.bulk.Decoding;
-import dev.tarn.ingest.bulk.Failure;
 import dev.tarn.ingest.bulk.Outcome;
-import dev.tarn.ingest.bulk.Split;
 import dev.tarn.ingest.destination.Destination;
+import dev.tarn.ingest.destination.Failure;
+import dev.tarn.ingest.destination.KeptRecord;
 import dev.tarn.ingest.destination.Meter;
+import dev.tarn.ingest.destination.RowDecoder;
 import dev.tarn.ingest.destination.Targets;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.option.OptionValues;
@@ -77,12 +78,12 @@ class BulkLoadTest extends WarehouseTest {
   private BulkLoad.Tasks inTurn(TableWriter writer) {
     return (splits, decoding, errors) -> {
       splitCount = splits.size();
-      Decoding.Handler handler =
-          new Decoding.Handler() {
+      RowDecoder.Output handler =
+          new RowDecoder.Output() {
             @Override
-            public void batch(ChangeBatch batch, Decoding.Origins origins) {
+            public void batch(ChangeBatch batch, IntFunction<KeptRecord> recordOfRow) {
               for (Rejection rejection : writer.write(batch, OnRejection.SKIP)) {
-                error(decoding.failure(origins.of(rejection.row()), rejection));
+                error(decoding.failure(recordOfRow.apply(rejection.row()), rejection));
               }
             }
 
@@ -143,8 +144,7 @@ class BulkLoadTest extends WarehouseTest {
     Decoding decoding =
         new Decoding(TableName.of("events"), Map.of(), Warehouse.options("").asMap());
     List<Failure> failures = new ArrayList<>();
-    Split first =
-        new Split(new FilePart("a.jsonl", file.toString(), file.toFile().length(), null, 9));
+    FilePart first = new FilePart("a.jsonl", file.toString(), file.toFile().length(), null, 9);
 
     try (TableWriter writer = warehouse.table("events").writer()) {
       Outcome outcome = inTurn(writer).run(List.of(first), decoding, failures::addAll);

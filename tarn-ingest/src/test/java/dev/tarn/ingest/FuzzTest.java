@@ -11,6 +11,7 @@ import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.TypeNames;
+import dev.tarn.ingest.destination.Failure;
 import dev.tarn.ingest.destination.KeptRecord;
 import dev.tarn.ingest.destination.RowDecoder;
 import dev.tarn.ingest.option.IngestOptions;
@@ -222,7 +223,7 @@ class FuzzTest extends WarehouseTest {
     public void truncate() {}
 
     @Override
-    public void error(KeptRecord record, ErrorCode code, String message) {
+    public void error(Failure failure) {
       errors++;
     }
   }

@@ -13,6 +13,7 @@ import dev.tarn.ingest.destination.Targets;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.record.Notices;
 import dev.tarn.ingest.source.FileSource;
+import dev.tarn.ingest.source.Segment;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -171,6 +172,30 @@ class PositionsTest extends WarehouseTest {
       destination.apply(source.poll());
       assertThat(warehouse.rows("events")).containsExactly("1", "23", "4", "5", "6", "7", "8", "9");
       assertThat(meter.tally().errors()).isZero();
+    }
+  }
+
+  @Test
+  void followingForgetsAFileThatIsGoneAndRepeatsNothingIfItReturns() throws IOException {
+    Path file = warehouse.write("in/a.csv", "id\n1\n");
+    IngestOptions options = IngestOptions.from(Warehouse.options("--table events --follow"));
+    FileSource source =
+        new FileSource(
+            List.of(file.getParent().toString()),
+            InputStream.nullInputStream(),
+            options,
+            Notices.silent());
+    try (Destination destination =
+        new Destination(
+            new Targets(warehouse.store(), null), options, Notices.silent(), new Meter())) {
+      destination.apply(source.poll());
+      Path away = Files.move(file, folder.resolve("away.csv"));
+      assertThat(source.poll()).isEmpty();
+      Files.move(away, file);
+      List<Segment> again = source.poll();
+      assertThat(again).hasSize(1);
+      destination.apply(again);
+      assertThat(warehouse.rows("events")).containsExactly("1");
     }
   }
 

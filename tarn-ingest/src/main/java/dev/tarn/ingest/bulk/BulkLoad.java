@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.task.Cluster;
+import dev.tarn.ingest.destination.Failure;
 import dev.tarn.ingest.destination.Handover;
 import dev.tarn.ingest.option.IngestOptions;
 import dev.tarn.ingest.option.IngestOptions.OnRecordError;
@@ -30,9 +31,12 @@ public final class BulkLoad {
   private final OptionValues values;
   private final Notices notices;
 
-  /** Writes the splits' changes, uncommitted, and passes on the records that fail. */
+  /**
+   * Writes the changes of splits, one for each task and in their order, uncommitted, and passes on
+   * the records that fail.
+   */
   public interface Tasks {
-    Outcome run(List<Split> splits, Decoding decoding, Consumer<List<Failure>> errors);
+    Outcome run(List<FilePart> splits, Decoding decoding, Consumer<List<Failure>> errors);
   }
 
   public BulkLoad(OptionValues values, Notices notices) {
@@ -65,7 +69,7 @@ public final class BulkLoad {
     List<Cut> slow = cuts.stream().filter(Cut::readsTheFile).toList();
     Iterator<Cut.Parts> found =
         (slow.isEmpty() ? List.<Cut.Parts>of() : cluster.run("Cutting files", slow)).iterator();
-    List<Split> splits = new ArrayList<>();
+    List<FilePart> splits = new ArrayList<>();
     Map<String, Integer> lastSplits = new HashMap<>();
     for (int i = 0; i < cuts.size(); i++) {
       Segment segment = segments.get(i);
@@ -76,7 +80,7 @@ public final class BulkLoad {
       }
       for (FilePart part : parts) {
         lastSplits.put(segment.positionKey().orElseThrow(), splits.size());
-        splits.add(new Split(part));
+        splits.add(part);
       }
     }
     if (splits.isEmpty()) {
@@ -92,7 +96,7 @@ public final class BulkLoad {
         && reports.stream().flatMap(report -> report.sources().stream()).distinct().count() > 1) {
       return decline("the log empties one of several source tables");
     }
-    failures.forEach(failure -> table.fail(failure.record(), failure.code(), failure.message()));
+    failures.forEach(table::fail);
     lastSplits.forEach(
         (key, split) -> table.setPosition(key, requireNonNull(reports.get(split).position())));
     table.count(outcome.written(), outcome.deleted(), outcome.truncates());

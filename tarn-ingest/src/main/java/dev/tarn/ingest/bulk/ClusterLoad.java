@@ -8,6 +8,7 @@ import dev.tarn.core.share.Shares;
 import dev.tarn.core.share.Tally;
 import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.core.task.Cluster;
+import dev.tarn.ingest.destination.Failure;
 import dev.tarn.ingest.source.FilePart;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,10 +27,10 @@ public final class ClusterLoad {
   private static final long BYTES_PER_RECORD = 100;
 
   private final SharedWriter writer;
-  private final List<Split> splits;
+  private final List<FilePart> splits;
   private final Decoding decoding;
 
-  private ClusterLoad(SharedWriter writer, List<Split> splits, Decoding decoding) {
+  private ClusterLoad(SharedWriter writer, List<FilePart> splits, Decoding decoding) {
     this.writer = writer;
     this.splits = splits;
     this.decoding = decoding;
@@ -37,10 +38,12 @@ public final class ClusterLoad {
 
   /** Writes nothing if a report has no position. */
   public static Outcome run(
-      SharedWriter writer, List<Split> splits, Decoding decoding, Consumer<List<Failure>> errors) {
+      SharedWriter writer,
+      List<FilePart> splits,
+      Decoding decoding,
+      Consumer<List<Failure>> errors) {
     long bytes =
         splits.stream()
-            .map(Split::part)
             .filter(part -> part.end() == Long.MAX_VALUE)
             .mapToLong(FilePart::size)
             .sum();

@@ -1,11 +1,10 @@
 package dev.tarn.ingest.bulk;
 
-import dev.tarn.core.change.ChangeBatch;
-import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableName;
 import dev.tarn.core.table.TableSchema;
+import dev.tarn.ingest.destination.Failure;
 import dev.tarn.ingest.destination.KeptRecord;
 import dev.tarn.ingest.destination.RowDecoder;
 import dev.tarn.ingest.option.IngestOptions;
@@ -19,27 +18,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A run's rules for one table, in a form that travels to other machines. */
 public record Decoding(
     TableName table, Map<String, String> properties, Map<Option, List<String>> typed) {
-
-  /** Takes a split's changes in order. They are the same at each reading. */
-  public interface Handler {
-    /** The batch and its origins are gone after the call. */
-    void batch(ChangeBatch batch, Origins origins);
-
-    void truncate();
-
-    void error(Failure failure);
-  }
-
-  /** The records behind a batch's rows. */
-  public interface Origins {
-    KeptRecord of(int row);
-  }
 
   /**
    * What reading a split came to.
@@ -55,16 +38,17 @@ public record Decoding(
       Map<String, Long> warnings,
       long discarded) {}
 
-  public Report read(Split split, TableSchema schema, Handler handler) {
+  /** Passes on the changes of one split, which are the same at each reading. */
+  public Report read(FilePart part, TableSchema schema, RowDecoder.Output output) {
     IngestOptions options = options();
     List<String> said = new ArrayList<>();
     Notices notices = new Notices(said::add);
     RowDecoder decoder =
         new RowDecoder(table, TableDefinition.of(schema, properties), options, notices);
-    FilePart part = split.part();
+
     try {
       Optional<String> position =
-          decoder.read(part.open(options), part.start(), part.end(), output(handler));
+          decoder.read(part.open(options), part.start(), part.end(), output);
       return new Report(
           position.orElse(null), decoder.sources(), said, notices.counts(), decoder.discarded());
     } catch (IOException e) {
@@ -80,24 +64,5 @@ public record Decoding(
     OptionValues values = new OptionValues();
     typed.forEach((option, given) -> values.set(option, given.toArray(String[]::new)));
     return IngestOptions.from(values);
-  }
-
-  private static RowDecoder.Output output(Handler handler) {
-    return new RowDecoder.Output() {
-      @Override
-      public void batch(ChangeBatch batch, IntFunction<KeptRecord> recordOfRow) {
-        handler.batch(batch, recordOfRow::apply);
-      }
-
-      @Override
-      public void truncate() {
-        handler.truncate();
-      }
-
-      @Override
-      public void error(KeptRecord record, ErrorCode code, String message) {
-        handler.error(new Failure(record, code, message));
-      }
-    };
   }
 }

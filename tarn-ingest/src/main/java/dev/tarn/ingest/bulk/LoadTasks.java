@@ -12,6 +12,10 @@ import dev.tarn.core.store.TableWriter.Rejection;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.core.task.Task;
 import dev.tarn.core.task.TaskContext;
+import dev.tarn.ingest.destination.Failure;
+import dev.tarn.ingest.destination.KeptRecord;
+import dev.tarn.ingest.destination.RowDecoder;
+import dev.tarn.ingest.source.FilePart;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.function.IntFunction;
 
 /** The tasks of a {@link ClusterLoad}. */
 final class LoadTasks {
@@ -37,7 +42,7 @@ final class LoadTasks {
   /** A share's files, and its rejections by the rows' ids. */
   record Applied(ShareWriter.Written written, Tally received, Map<Long, Rejection> rejections) {}
 
-  record Decode(Shares shares, Decoding decoding, Split split) implements Task<Decoded> {
+  record Decode(Shares shares, Decoding decoding, FilePart split) implements Task<Decoded> {
     @Override
     public Decoded run(TaskContext context) {
       try (RowSender sender = new RowSender(context, shares.schema(), shares.count())) {
@@ -75,7 +80,7 @@ final class LoadTasks {
 
   /** Finds the records behind rejected rows, which count from the start of the split. */
   record Explain(
-      TableSchema schema, Decoding decoding, Split split, SortedMap<Long, Rejection> rows)
+      TableSchema schema, Decoding decoding, FilePart split, SortedMap<Long, Rejection> rows)
       implements Task<Findings> {
     @Override
     public Findings run(TaskContext context) {
@@ -83,15 +88,15 @@ final class LoadTasks {
       decoding.read(
           split,
           schema,
-          new Decoding.Handler() {
+          new RowDecoder.Output() {
             private long first;
 
             @Override
-            public void batch(ChangeBatch batch, Decoding.Origins origins) {
+            public void batch(ChangeBatch batch, IntFunction<KeptRecord> recordOfRow) {
               for (Map.Entry<Long, Rejection> rejected :
                   rows.subMap(first, first + batch.rowCount()).entrySet()) {
                 int row = (int) (rejected.getKey() - first);
-                counts.failures.add(decoding.failure(origins.of(row), rejected.getValue()));
+                counts.failures.add(decoding.failure(recordOfRow.apply(row), rejected.getValue()));
                 counts.add(batch.operation(row), -1);
                 if (batch.operation(row) == Operation.MOVE_FROM) {
                   counts.add(batch.operation(row + 1), -1);
@@ -110,7 +115,7 @@ final class LoadTasks {
     }
   }
 
-  private static final class Sending implements Decoding.Handler {
+  private static final class Sending implements RowDecoder.Output {
     private final Shares.Router router;
     private final RowSender sender;
     private final Counts counts = new Counts();
@@ -123,7 +128,7 @@ final class LoadTasks {
     }
 
     @Override
-    public void batch(ChangeBatch batch, Decoding.Origins origins) {
+    public void batch(ChangeBatch batch, IntFunction<KeptRecord> recordOfRow) {
       Shares.Routes routes = router.route(batch);
       linked.addAll(routes.linkedKeys());
       sender.send(batch, routes);

@@ -77,7 +77,7 @@ public final class ColumnSurvey {
     DataType type = record.declaredType(node);
     if (type != null && !type.equals(declared)) {
       Optional<DataType> both =
-          declared == null ? Optional.of(type) : Widening.common(declared, type);
+          declared == null ? Optional.of(type) : WiderTypes.common(declared, type);
       declarationsClash |= both.isEmpty();
       declared = both.orElse(type);
     }
@@ -202,7 +202,7 @@ public final class ColumnSurvey {
     } else if (stored.kind() == Kind.DECIMAL && wholeDigits > 0) {
       needed = DataType.decimal(Math.min(wholeDigits + stored.scale(), MAX_DIGITS), stored.scale());
     }
-    return Widening.stored(stored, needed);
+    return WiderTypes.stored(stored, needed);
   }
 
   private boolean isOneScalarShape() {

@@ -1,6 +1,5 @@
 package dev.tarn.ingest.destination;
 
-import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.store.TableWriter;
 import dev.tarn.core.table.TableName;
 import dev.tarn.ingest.source.Segment;
@@ -46,8 +45,8 @@ public final class Handover {
     sink.setState(key, position);
   }
 
-  public void fail(KeptRecord record, ErrorCode code, String message) {
-    run.errors().add(sink.name(), record, code, message);
+  public void fail(Failure failure) {
+    run.errors().add(sink.name(), failure.record(), failure.code(), failure.message());
   }
 
   public void count(long written, long deleted, long truncates) {

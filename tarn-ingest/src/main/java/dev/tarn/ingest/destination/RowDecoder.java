@@ -44,7 +44,7 @@ public final class RowDecoder {
 
     void truncate();
 
-    void error(KeptRecord record, ErrorCode code, String message);
+    void error(Failure failure);
   }
 
   private static final class NeedsTable extends RuntimeException {}
@@ -139,7 +139,7 @@ public final class RowDecoder {
 
     @Override
     public void malformed(RecordException failure) {
-      output.error(pass.place().kept(), failure.code(), failure.getMessage());
+      output.error(new Failure(pass.place().kept(), failure.code(), failure.getMessage()));
     }
 
     private void add(Change change) {

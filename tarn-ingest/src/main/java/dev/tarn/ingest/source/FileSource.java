@@ -18,10 +18,12 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
@@ -35,6 +37,7 @@ public final class FileSource implements Source {
   private final Notices notices;
   private final Map<Path, Seen> seen = new HashMap<>();
   private final Map<Path, Stamp> settling = new HashMap<>();
+  private final Set<Path> listed = new HashSet<>();
   private final List<Path> spools = new ArrayList<>();
   private final Map<String, StreamChunks> followed = new LinkedHashMap<>();
   private final AtomicBoolean interrupted = new AtomicBoolean();
@@ -74,6 +77,7 @@ public final class FileSource implements Source {
       LockSupport.parkNanos(POLL_INTERVAL.toNanos());
     }
     List<Segment> segments = new ArrayList<>();
+    listed.clear();
     for (String name : names) {
       try {
         add(name, segments);
@@ -86,6 +90,11 @@ public final class FileSource implements Source {
       }
     }
     polled = true;
+    // A file that comes back goes on from its tables' positions, unless those are being ignored.
+    if (!options.fromStart()) {
+      seen.keySet().retainAll(listed);
+      settling.keySet().retainAll(listed);
+    }
     return segments;
   }
 
@@ -116,6 +125,7 @@ public final class FileSource implements Source {
     Path real = file.toRealPath();
     BasicFileAttributes attributes = Files.readAttributes(real, BasicFileAttributes.class);
     Stamp stamp = new Stamp(attributes.size(), attributes.lastModifiedTime());
+    listed.add(real);
     Seen last = seen.get(real);
     if (last != null && (!polled || last.stamp().equals(stamp))) {
       return;

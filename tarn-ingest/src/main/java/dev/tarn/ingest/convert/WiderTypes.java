@@ -1,21 +1,19 @@
 package dev.tarn.ingest.convert;
 
+import dev.tarn.core.table.Widening;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.DataType.Kind;
-import java.util.List;
 import java.util.Optional;
 
 /** Which types hold the values of which. */
-final class Widening {
-  private static final List<Kind> WHOLE =
-      List.of(Kind.TINYINT, Kind.SMALLINT, Kind.INT, Kind.BIGINT);
+final class WiderTypes {
 
-  private Widening() {}
+  private WiderTypes() {}
 
   /** A type that holds every value of two others. */
   static Optional<DataType> common(DataType left, DataType right) {
     if (left.isWholeNumber() && right.isWholeNumber()) {
-      return Optional.of(WHOLE.indexOf(left.kind()) < WHOLE.indexOf(right.kind()) ? right : left);
+      return Optional.of(Widening.allows(left, right) ? right : left);
     }
     if (left.isFloatingPoint() && right.isFloatingPoint()) {
       return Optional.of(left.kind() == Kind.DOUBLE ? left : right);
@@ -39,6 +37,6 @@ final class Widening {
             wider ->
                 ColumnSurvey.canWiden(stored)
                     && !wider.equals(stored)
-                    && wider.scale() == stored.scale());
+                    && Widening.allows(stored, wider));
   }
 }
