@@ -1,5 +1,6 @@
 package dev.tarn.live.mirror;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tarn.core.error.ErrorCode;
@@ -9,7 +10,6 @@ import dev.tarn.live.url.SourceUrl;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a warehouse knows of one mirror as a whole, in a file that only one run holds. It is saved
@@ -31,7 +32,7 @@ final class Checkpoint implements AutoCloseable {
   private final SourceUrl url;
   private final Path folder;
   private final Path file;
-  private final FileChannel lock;
+  private final FolderLock lock;
   private final String name;
   private final Map<String, Mirrored> tables = new TreeMap<>();
   private Map<String, ?> offset = Map.of();
@@ -55,29 +56,21 @@ final class Checkpoint implements AutoCloseable {
     this.folder = folder;
     this.url = url;
     this.file = folder.resolve("checkpoint.json");
+    this.lock = lock(folder, url);
+    Optional<Stored> stored;
     try {
-      Files.createDirectories(folder);
-      this.lock =
-          FileChannel.open(
-              folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-      if (!tryLock()) {
-        lock.close();
-        throw new TarnException(
-            ErrorCode.OBJECT_IN_USE,
-            "Another run is mirroring %s into this warehouse: stop it first",
-            url);
-      }
-      Optional<Stored> stored = read();
-      this.name =
-          stored
-              .map(Stored::name)
-              .orElse("tarn_" + UUID.randomUUID().toString().replace("-", "").substring(0, 12));
-      if (stored.isPresent()) {
-        offset = stored.get().offset();
-        tables.putAll(stored.get().tables());
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      stored = read();
+    } catch (RuntimeException refused) {
+      lock.close();
+      throw refused;
+    }
+    this.name =
+        stored
+            .map(Stored::name)
+            .orElse("tarn_" + UUID.randomUUID().toString().replace("-", "").substring(0, 12));
+    if (stored.isPresent()) {
+      offset = stored.get().offset();
+      tables.putAll(stored.get().tables());
     }
   }
 
@@ -136,35 +129,68 @@ final class Checkpoint implements AutoCloseable {
 
   @Override
   public void close() {
+    lock.close();
+  }
+
+  private static FolderLock lock(Path folder, SourceUrl url) {
     try {
-      lock.close();
+      create(folder.toAbsolutePath());
+      return FolderLock.tryAcquire(folder)
+          .orElseThrow(
+              () ->
+                  new TarnException(
+                      ErrorCode.OBJECT_IN_USE,
+                      "Another run is mirroring %s into this warehouse: stop it first",
+                      url));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private boolean tryLock() throws IOException {
-    try {
-      return lock.tryLock() != null;
-    } catch (OverlappingFileLockException heldInThisProcess) {
-      return false;
+  /** A folder lost to a power cut would take the name of the server's slot with it. */
+  private static void create(Path folder) throws IOException {
+    Path parent = folder.getParent();
+    if (parent != null && !Files.isDirectory(folder)) {
+      create(parent);
+      Files.createDirectories(folder);
+      sync(parent);
     }
   }
 
-  private Optional<Stored> read() throws IOException {
+  private Optional<Stored> read() {
     if (!isSaved()) {
       return Optional.empty();
     }
-    JsonNode json = JSON.readTree(file.toFile());
-    if (json.path("version").asInt() != VERSION) {
-      throw new TarnException(
-          ErrorCode.UNSUPPORTED_FORMAT,
-          "%s is in format %s, and this release reads format %d: use a newer Tarn",
-          file,
-          json.path("version"),
-          VERSION);
+    try {
+      JsonNode json = JSON.readTree(Files.readAllBytes(file));
+      int version = json.path("version").asInt();
+      if (version > VERSION) {
+        throw new TarnException(
+            ErrorCode.UNSUPPORTED_FORMAT,
+            "%s is in format %d, and this release reads format %d: use a newer Tarn",
+            file,
+            version,
+            VERSION);
+      }
+      if (version < VERSION || !Stream.of("name", "offset", "tables").allMatch(json::hasNonNull)) {
+        throw damaged(null);
+      }
+      return Optional.of(JSON.treeToValue(json, Stored.class));
+    } catch (JsonProcessingException e) {
+      throw damaged(e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    return Optional.of(JSON.treeToValue(json, Stored.class));
+  }
+
+  private TarnException damaged(@Nullable Exception cause) {
+    return new TarnException(
+        ErrorCode.DATA_DAMAGED,
+        cause,
+        "%s is damaged: restore it from a backup, or delete it to take new snapshots of %s, and"
+            + " drop any replication slot that the old mirror had",
+        file,
+        url);
   }
 
   private static void sync(Path path) throws IOException {
