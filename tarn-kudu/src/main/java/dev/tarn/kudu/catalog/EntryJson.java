@@ -96,8 +96,10 @@ final class EntryJson {
       if (tree.path("format").asInt() > FORMAT) {
         throw new TarnException(
             ErrorCode.UNSUPPORTED_FORMAT,
-            "The Kudu table %s was recorded by a later release of Tarn: use that release",
-            name);
+            "The Kudu table %s is recorded in format %s, and this release reads format %d: use a newer Tarn",
+            name,
+            tree.path("format"),
+            FORMAT);
       }
       stored = JSON.treeToValue(tree, Stored.class);
     } catch (JsonProcessingException e) {

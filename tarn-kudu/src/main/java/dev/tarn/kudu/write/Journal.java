@@ -96,11 +96,14 @@ final class Journal implements AutoCloseable {
         return Optional.empty();
       }
       ByteBuffer numbers = ByteBuffer.wrap(fields.get(0));
-      if (numbers.getLong() != FORMAT) {
+      long format = numbers.getLong();
+      if (format != FORMAT) {
         throw new TarnException(
             ErrorCode.UNSUPPORTED_FORMAT,
-            "%s was written by a later release of Tarn: write to the table with that release",
-            path);
+            "%s is in format %d, and this release reads format %d: write to the table with a newer Tarn",
+            path,
+            format,
+            FORMAT);
       }
       return Optional.of(
           new Header(
