@@ -1,5 +1,6 @@
 package dev.tarn.kudu.client;
 
+import dev.tarn.core.task.Daemons;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -34,11 +35,7 @@ public final class KuduConnection implements AutoCloseable {
   private final KuduClient client;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "tarn-kudu");
-            thread.setDaemon(true);
-            return thread;
-          });
+          Daemons.named("tarn-kudu"));
 
   /** Something that asks the cluster. */
   public interface Call<T> {

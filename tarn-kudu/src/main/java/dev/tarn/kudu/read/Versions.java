@@ -1,5 +1,6 @@
 package dev.tarn.kudu.read;
 
+import dev.tarn.core.type.Values;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Table.VersionInfo;
@@ -60,9 +61,9 @@ public final class Versions {
       return OptionalLong.empty();
     }
     long version =
-        moment.isAfter(instant(now.now()))
+        moment.isAfter(Values.instant(now.now()))
             ? now.now()
-            : moment.getEpochSecond() * 1_000_000 + moment.getNano() / 1_000;
+            : Values.micros(moment);
     return open(now, version).isPresent() ? OptionalLong.of(version) : OptionalLong.empty();
   }
 
@@ -80,7 +81,7 @@ public final class Versions {
     }
     return commits.stream()
         .skip(low)
-        .map(mark -> new VersionInfo(mark.version(), instant(mark.version()), mark.operation()))
+        .map(mark -> new VersionInfo(mark.version(), Values.instant(mark.version()), mark.operation()))
         .toList();
   }
 
@@ -111,7 +112,5 @@ public final class Versions {
     return KuduSnapshot.take(slot, connection.get());
   }
 
-  private static Instant instant(long micros) {
-    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
-  }
+  
 }
