@@ -9,7 +9,7 @@ import java.util.UUID;
 public final class Widening {
   private Widening() {}
 
-  static boolean allows(DataType from, DataType to) {
+  public static boolean allows(DataType from, DataType to) {
     return switch (from.kind()) {
       case TINYINT, SMALLINT, INT, BIGINT ->
           to.isWholeNumber() && to.kind().compareTo(from.kind()) >= 0;

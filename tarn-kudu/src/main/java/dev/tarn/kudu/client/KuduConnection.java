@@ -1,11 +1,11 @@
 package dev.tarn.kudu.client;
 
-import dev.tarn.core.task.Daemons;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.settings.Settings;
 import dev.tarn.core.store.ClientSettings;
+import dev.tarn.core.task.Daemons;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -33,9 +33,7 @@ public final class KuduConnection implements AutoCloseable {
   private final ClientSettings settings;
   private final Security security;
   private final KuduClient client;
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(
-          Daemons.named("tarn-kudu"));
+  private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("tarn-kudu"));
 
   /** Something that asks the cluster. */
   public interface Call<T> {

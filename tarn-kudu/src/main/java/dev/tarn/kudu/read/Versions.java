@@ -1,16 +1,15 @@
 package dev.tarn.kudu.read;
 
-import dev.tarn.core.type.Values;
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.core.store.TableVersion;
+import dev.tarn.core.type.Values;
 import dev.tarn.kudu.catalog.Shelf.Slot;
 import dev.tarn.kudu.catalog.TableEntry;
 import dev.tarn.kudu.catalog.Timeline;
 import dev.tarn.kudu.client.KuduConnection;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,10 +59,7 @@ public final class Versions {
     if (moment.isBefore(Instant.EPOCH)) {
       return OptionalLong.empty();
     }
-    long version =
-        moment.isAfter(Values.instant(now.now()))
-            ? now.now()
-            : Values.micros(moment);
+    long version = moment.isAfter(Values.instant(now.now())) ? now.now() : Values.micros(moment);
     return open(now, version).isPresent() ? OptionalLong.of(version) : OptionalLong.empty();
   }
 
@@ -81,7 +77,9 @@ public final class Versions {
     }
     return commits.stream()
         .skip(low)
-        .map(mark -> new VersionInfo(mark.version(), Values.instant(mark.version()), mark.operation()))
+        .map(
+            mark ->
+                new VersionInfo(mark.version(), Values.instant(mark.version()), mark.operation()))
         .toList();
   }
 
@@ -111,6 +109,4 @@ public final class Versions {
   private KuduSnapshot take() {
     return KuduSnapshot.take(slot, connection.get());
   }
-
-  
 }
