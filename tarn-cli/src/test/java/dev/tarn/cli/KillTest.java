@@ -1,5 +1,17 @@
 package dev.tarn.cli;
 
+import dev.tarn.lake.io.Disk;
+import org.junit.jupiter.api.AfterEach;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.TimeUnit;
+import java.util.TreeMap;
+import java.nio.file.WatchService;
+import java.nio.file.WatchKey;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.joining;
+import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
+import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
+import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
@@ -22,10 +34,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Kills real processes at random moments. {@code -Dkills} and {@code -Dkills.seed} set how many and
- * when.
+ * when. {@code -Dkills.launcher} names an installed {@code bin/tarn}, which starts much sooner than
+ * the class path does.
+ *
+ * <p>A moment is counted in the process's own progress, so a busy machine does not move it into
+ * the start-up.
  */
 class KillTest {
   private static final int KILLS = Integer.getInteger("kills", 6);
+  private static final String LAUNCHER = System.getProperty("kills.launcher");
   private static final int KILLS_A_WAREHOUSE = 25;
   private static final int KEYS = 30_000;
   private static final String TOTALS =
@@ -33,7 +50,13 @@ class KillTest {
 
   private final Random random = new Random(Long.getLong("kills.seed", 1));
 
+  private final Map<String, Integer> struck = new TreeMap<>();
   @TempDir Path folder;
+
+  @AfterEach
+  void sayWhereKillsLanded() {
+    System.out.println("Killed during " + struck);
+  }
 
   @Test
   void everyAcknowledgedStatementSurvivesWholeAndViewsMatch() throws Exception {
@@ -49,39 +72,44 @@ class KillTest {
       for (int kill = done; kill < Math.min(KILLS / 2, done + KILLS_A_WAREHOUSE); kill++) {
         killAScript(warehouse, model);
         assertThat(Invocation.of(warehouse, "check").out()).endsWith("No faults.\n");
-        assertThat(sql(warehouse, TOTALS + " ORDER BY 1"))
-            .isEqualTo(sql(warehouse, "SET view_routing = off; " + TOTALS + " ORDER BY 1"));
       }
     }
   }
 
   private void killAScript(Path warehouse, Map<Integer, Long> model) throws Exception {
-    List<Step> steps = Stream.generate(this::step).limit(2_000).toList();
+    List<Step> steps = Stream.generate(this::step).limit(500).toList();
     Path script = folder.resolve("script.sql");
-    Files.write(script, steps.stream().map(step -> step.sql + "; SELECT 1 AS done;").toList());
+    String done = "SELECT 1 AS done;";
+    Files.writeString(
+        script, steps.stream().map(step -> step.sql + ";" + done).collect(joining("\n", done, "")));
     Process process = start(warehouse, "sql", "--format", "json", "-f", script.toString());
-    int acknowledged;
+    int acknowledged = random.nextInt(5);
     try (BufferedReader out = process.inputReader(StandardCharsets.UTF_8)) {
-      assertThat(out.readLine()).as(this::errors).isNotNull();
-      kill(process, 2_500);
-      acknowledged = 1 + (int) out.lines().count();
+      for (int line = 0; line <= acknowledged; line++) {
+        assertThat(out.readLine()).as(this::errors).isNotNull();
+      }
+      killWhileItWrites(process, warehouse, () -> {});
+      acknowledged += (int) out.lines().count();
     }
+    Step open = steps.get(acknowledged);
+    struck.merge(open.sql.replaceAll("^(\\w+).*", "$1"), 1, Integer::sum);
     steps.subList(0, acknowledged).forEach(step -> step.effect.accept(model));
-    Map<Integer, Long> stored = new HashMap<>();
-    for (String line : sql(warehouse, "SELECT id, value FROM items").lines().skip(1).toList()) {
-      int comma = line.indexOf(',');
-      assertThat(
-              stored.put(
-                  Integer.valueOf(line.substring(0, comma)),
-                  Long.valueOf(line.substring(comma + 1))))
-          .isNull();
-    }
+
+    String read =
+        sql(
+            warehouse,
+            TOTALS + " ORDER BY 1; SET view_routing = off; " + TOTALS + " ORDER BY 1; FROM items");
+    String[] results = read.split("(?m)^(part,n,total,top|id,value)\n", -1);
+    assertThat(results[1].strip()).isEqualTo(results[2].strip());
+    Map<Integer, Long> stored =
+        results[3]
+            .lines()
+            .map(line -> line.split(",", -1))
+            .collect(toMap(row -> Integer.valueOf(row[0]), row -> Long.valueOf(row[1])));
     if (!stored.equals(model)) {
-      steps.get(acknowledged).effect.accept(model);
+      open.effect.accept(model);
     }
-    assertThat(stored.equals(model))
-        .as("the rows after a kill during %s", steps.get(acknowledged).sql)
-        .isTrue();
+    assertThat(stored.equals(model)).as("the rows after a kill during %s", open.sql).isTrue();
   }
 
   private record Step(String sql, Consumer<Map<Integer, Long>> effect) {}
@@ -133,30 +161,24 @@ class KillTest {
       Path file = folder.resolve(done + ".csv");
       sql(warehouse, "CREATE TABLE events (n BIGINT)");
       Files.writeString(file, "n\n");
-      long lines = 0;
-      long faulty = 0;
+      Feed feed = new Feed(file);
+      long stored = 0;
       for (int kill = done; kill < Math.min(KILLS / 2, done + KILLS_A_WAREHOUSE); kill++) {
-        String before = sql(warehouse, "SELECT count(*) FROM events");
+        feed.append();
         Process process =
             start(warehouse, "ingest", "--table", "events", "--follow", file.toString());
-        int burstsLeft = 1 + random.nextInt(20);
-        while (burstsLeft > 0) {
-          StringBuilder burst = new StringBuilder("not a number\n");
-          faulty++;
-          for (int i = random.nextInt(random.nextInt(5) == 0 ? 20_000 : 100); i >= 0; i--) {
-            burst.append(lines++).append('\n');
-          }
-          Files.writeString(file, burst, StandardOpenOption.APPEND);
-          Thread.sleep(50);
-          assertThat(process.isAlive()).as(this::errors).isTrue();
-          burstsLeft -= sql(warehouse, "SELECT count(*) FROM events").equals(before) ? 0 : 1;
-        }
-        kill(process, 100);
-        assertThat(
-                sql(
-                    warehouse,
-                    "SELECT count(*) = count(DISTINCT n) AND count(*) = max(n) + 1 AS whole FROM events"))
-            .isEqualTo("whole\ntrue\n");
+        killWhileItWrites(process, warehouse, feed::append);
+        String[] counts =
+            sql(warehouse, "SELECT count(*), count(DISTINCT n), ifnull(max(n) + 1, 0) FROM events")
+                .lines()
+                .toList()
+                .get(1)
+                .split(",", -1);
+        long count = Long.parseLong(counts[0]);
+        assertThat(counts).containsOnly(counts[0]);
+        assertThat(count).isGreaterThanOrEqualTo(stored);
+        struck.merge(count == stored ? "the first commit" : "a later commit", 1, Integer::sum);
+        stored = count;
       }
       assertThat(Invocation.of(warehouse, "ingest", "--table", "events", file.toString()).status())
           .isIn(0, 3);
@@ -164,33 +186,85 @@ class KillTest {
               sql(
                   warehouse,
                   "SELECT count(*) AS a, count(DISTINCT n) AS b, (SELECT count(*) FROM sys.errors) AS c FROM events"))
-          .isEqualTo("a,b,c\n" + lines + "," + lines + "," + faulty + "\n");
+          .isEqualTo("a,b,c\n" + feed.lines + "," + feed.lines + "," + feed.faulty + "\n");
     }
   }
 
-  private void kill(Process process, int withinMillis) throws InterruptedException {
-    Thread.sleep(random.nextInt(withinMillis));
+  /** A file of rising numbers, with a faulty line before each burst. */
+  private final class Feed {
+    private final Path file;
+    private long lines;
+    private long faulty;
+
+    Feed(Path file) {
+      this.file = file;
+    }
+
+    void append() {
+      StringBuilder burst = new StringBuilder("not a number\n");
+      faulty++;
+      for (int i = random.nextInt(random.nextInt(5) == 0 ? 20_000 : 100); i >= 0; i--) {
+        burst.append(lines++).append('\n');
+      }
+      try {
+        Files.writeString(file, burst, StandardOpenOption.APPEND);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  /** Lets the tables' files change a few times, and kills just after the last. */
+  private void killWhileItWrites(Process process, Path warehouse, Runnable afterChange)
+      throws IOException, InterruptedException {
+    try (WatchService watcher = warehouse.getFileSystem().newWatchService()) {
+      for (Path table : Disk.list(warehouse.resolve("tables"))) {
+        for (String part : List.of("_log", "data", "metadata")) {
+          table.resolve(part).register(watcher, ENTRY_CREATE, ENTRY_MODIFY, ENTRY_DELETE);
+        }
+      }
+      for (int changes = 1 + random.nextInt(6); changes > 0; ) {
+        WatchKey changed = watcher.poll(1, TimeUnit.SECONDS);
+        assertThat(process.isAlive()).as(this::errors).isTrue();
+        if (changed != null) {
+          changed.pollEvents();
+          changed.reset();
+          afterChange.run();
+          changes--;
+        }
+      }
+      LockSupport.parkNanos(random.nextLong(1L << random.nextInt(16, 26)));
+      kill(process);
+    }
+  }
+
+  private void kill(Process process) throws InterruptedException {
     // Through the handle, which leaves the process's output open.
     process.toHandle().destroyForcibly();
     assertThat(process.waitFor()).as(this::errors).isEqualTo(128 + 9);
   }
 
   private Process start(Path warehouse, String... arguments) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Djava.io.tmpdir=" + emptyTemporaryFolder(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "-w",
-                warehouse.toString()));
+    List<String> options =
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:-UseParallelGC",
+            "-XX:+UseSerialGC",
+            "-Djava.io.tmpdir=" + emptyTemporaryFolder());
+    ProcessBuilder builder = new ProcessBuilder().redirectError(folder.resolve("errors").toFile());
+    List<String> command = builder.command();
+    if (LAUNCHER == null) {
+      command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+      command.addAll(options);
+      command.add("--add-opens=java.base/java.nio=ALL-UNNAMED");
+      command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    } else {
+      command.add(LAUNCHER);
+      builder.environment().put("TARN_JAVA_OPTS", String.join(" ", options));
+    }
+    command.addAll(List.of("-w", warehouse.toString()));
     command.addAll(List.of(arguments));
-    return new ProcessBuilder(command).redirectError(folder.resolve("errors").toFile()).start();
+    return builder.start();
   }
 
   /** A killed JVM leaves its copies of the native libraries behind. */
