@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PostgresIT extends SqlMirrorTestBase {
@@ -158,6 +159,51 @@ class PostgresIT extends SqlMirrorTestBase {
             "2|-infinity|-0.5|1.50|2",
             "3|0044-03-15 (BC)|null|1.50|2",
             "4|1500-02-03|100.0|1.50|2");
+  }
+
+  @Test
+  void arraysArriveWholeOrAsErrorsAndARestoredCopyNoticesWhatItMissed() throws Exception {
+    String rows =
+        """
+        INSERT INTO lists VALUES
+          (#1, '[0:2]={1,NULL,-3}', ARRAY['a,b', 'q"\\{', '', 'NULL', NULL], '{sad}', '{t,f}',
+            '{NaN,-1e-7}', '{1.5}', '{2026-01-02,infinity}', '{"2026-01-02 03:04:05.5+02"}'),
+          (#2, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+        INSERT INTO lists (id, ints) VALUES (#3, '{{1},{2}}');
+        INSERT INTO lists (id, texts) VALUES (#4, '{{a},{b}}');
+        INSERT INTO lists (id, moods) VALUES (#5, '{{sad},{sad}}');
+        INSERT INTO lists (id, prices) VALUES (#6, '{NaN}')
+        """;
+    execute(
+        "CREATE TYPE mood AS ENUM ('sad')",
+        "CREATE TABLE lists (id int PRIMARY KEY, ints int[], texts text[], moods mood[], flags bool[],"
+            + " reals float8[], prices numeric(5,2)[], days date[], moments timestamptz[])",
+        rows.replace("#", "1"));
+    tarn.expect(3, "ingest", url(), "--create");
+    Path checkpoint;
+    try (Stream<Path> files = Files.walk(folder.resolve("warehouse/.sources"))) {
+      checkpoint = files.filter(file -> file.endsWith("checkpoint.json")).findAny().orElseThrow();
+    }
+    byte[] backedUp = Files.readAllBytes(checkpoint);
+    execute(
+        rows.replace("#", "2"),
+        "INSERT INTO lists (id, ints) SELECT 7, array_agg(hashint4(i)) FROM generate_series(1, 9000) i",
+        "UPDATE lists SET flags = '{t}' WHERE id = 7");
+    tarn.expect(3, "ingest", url(), "--create");
+
+    assertThat(
+            tarn.rows(
+                "SELECT id % 10, * EXCLUDE (id, texts), to_json(texts), count(*) FROM lists WHERE id > 10 GROUP BY ALL"))
+        .containsExactly(
+            "1|[1, NULL, -3]|[sad]|[true, false]|[nan, -1e-07]|[1.50]|[2026-01-02, infinity]"
+                + "|['2026-01-02 01:04:05.5+00']|[\"a,b\",\"q\\\"\\\\{\",\"\",\"NULL\",null]|2",
+            "2|[]|null|null|null|null|null|null|null|2");
+    assertThat(tarn.rows("SELECT len(ints), flags FROM lists WHERE id = 7"))
+        .containsExactly("9000|[true]");
+    assertThat(tarn.rows("SELECT count(*) FROM sys.errors")).containsExactly("8");
+
+    Files.write(checkpoint, backedUp);
+    assertThat(tarn.expect(1, "ingest", url())).contains("moved past", "--from-start");
   }
 
   @Test

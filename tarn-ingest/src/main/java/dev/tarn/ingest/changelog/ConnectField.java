@@ -3,7 +3,9 @@ package dev.tarn.ingest.changelog;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.error.ErrorCode;
+import dev.tarn.core.error.TarnException;
 import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.TypeNames;
 import dev.tarn.ingest.convert.ColumnSurvey;
 import dev.tarn.ingest.convert.ConnectValues;
 import dev.tarn.ingest.option.EpochUnit;
@@ -14,6 +16,7 @@ import dev.tarn.ingest.record.NodeKind;
 import dev.tarn.ingest.record.RecordException;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -40,6 +43,9 @@ final class ConnectField {
   /** A mirror's own type, whose text can also be NaN. */
   private static final String DECIMAL_TEXT = "DecimalText";
 
+  /** A mirror's own type: PostgreSQL's text for an array's item, of the column type named. */
+  private static final String ITEM_TEXT = "ItemText";
+
   private final String physical;
   private final String logical;
   private final String sourceType;
@@ -64,7 +70,10 @@ final class ConnectField {
             : 0;
     this.items =
         physical.equals("array") ? new ConnectField(record, record.field(schema, ITEMS)) : null;
-    this.type = logicalType(text(record, parameters, Name.of("connect.decimal.precision")));
+    this.type =
+        logical.equals(ITEM_TEXT)
+            ? named(text(record, parameters, TYPE))
+            : logicalType(text(record, parameters, Name.of("connect.decimal.precision")));
     this.unit =
         logical.startsWith("Micro")
             ? EpochUnit.MICROS
@@ -78,7 +87,10 @@ final class ConnectField {
       case NUMBER -> convertNumber(record, node);
       case STRING -> convertText(record, node);
       case ARRAY -> {
-        if (items != null) {
+        if (items != null && items.isNestedArray(record, record.firstChild(node))) {
+          // A text column takes it as it is, and a list column refuses it.
+          record.setText(node, NodeKind.STRING, record.text(record.firstChild(node)).substring(1));
+        } else if (items != null) {
           Arrays.stream(record.children(node))
               .forEach(item -> requireNonNull(items).convert(record, item));
         }
@@ -140,6 +152,8 @@ final class ConnectField {
       if (NUMBER.matcher(record.text(node)).matches()) {
         record.setKind(node, NodeKind.NUMBER);
       }
+    } else if (logical.equals(ITEM_TEXT) && type.kind() != DataType.Kind.TIMESTAMPTZ) {
+      convertItem(record, node);
     } else if (type.kind() == DataType.Kind.BINARY) {
       record.setBytes(node, NodeKind.BYTES, ConnectValues.base64(record, node));
     } else if (type.kind() == DataType.Kind.TIMESTAMPTZ && record.text(node).endsWith("infinity")) {
@@ -147,6 +161,44 @@ final class ConnectField {
           node,
           NodeKind.INSTANT,
           record.text(node).startsWith("-") ? -Long.MAX_VALUE : Long.MAX_VALUE);
+    }
+  }
+
+  private boolean isNestedArray(InputRecord record, int item) {
+    return logical.equals(ITEM_TEXT)
+        && record.is(item, NodeKind.STRING)
+        && record.text(item).startsWith("\0");
+  }
+
+  private void convertItem(InputRecord record, int node) {
+    String text = record.text(node);
+    long infinity = text.equals("infinity") ? 1 : text.equals("-infinity") ? -1 : 0;
+    switch (type.kind()) {
+      case BOOLEAN -> record.setNumber(node, NodeKind.BOOLEAN, text.equals("t") ? 1 : 0);
+      case SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL -> {
+        if (NUMBER.matcher(text.toUpperCase(Locale.ROOT)).matches()) {
+          record.setKind(node, NodeKind.NUMBER);
+        }
+      }
+      case DATE -> {
+        if (infinity != 0) {
+          record.setNumber(node, NodeKind.DATE, infinity * Integer.MAX_VALUE);
+        }
+      }
+      case TIMESTAMP -> {
+        if (infinity != 0) {
+          record.setNumber(node, NodeKind.TIMESTAMP, infinity * Long.MAX_VALUE);
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private static DataType named(String type) {
+    try {
+      return TypeNames.parse(type);
+    } catch (TarnException e) {
+      throw RecordException.malformed("%s", e.getMessage());
     }
   }
 

@@ -54,6 +54,9 @@ public interface Database extends AutoCloseable {
       Purpose purpose, String name, Path folder, Set<String> tables, Set<String> selected)
       throws ConnectionLost;
 
+  /** Fails if the changes after an offset are gone, where the connector would not notice. */
+  default void checkResumable(String name, Map<String, ?> offset) throws ConnectionLost {}
+
   /** Frees what a run of the engine held, now that all before the offset is committed. */
   default void release(String name, Map<String, ?> offset) throws ConnectionLost {}
 

@@ -204,6 +204,13 @@ public final class Postgres implements Database {
     settings.put("include.unknown.datatypes", "true");
     settings.put("converters", "exact");
     settings.put("exact.type", PostgresValues.class.getName());
+    settings.put(
+        "exact." + PostgresValues.ENUM_ARRAYS,
+        jdbc.run("SELECT typarray FROM pg_type WHERE typtype = 'e'").stream()
+            .map(row -> row.get(0))
+            .collect(joining(",")));
+    // Otherwise a value that the connector cannot convert becomes NULL.
+    settings.put("event.converting.failure.handling.mode", "fail");
     settings.put("interval.handling.mode", "string");
     settings.put("heartbeat.interval.ms", purpose == Purpose.STREAM ? "0" : "100");
     settings.put("status.update.interval.ms", "1000");
@@ -211,6 +218,21 @@ public final class Postgres implements Database {
       settings.put("column.exclude.list", Database.patterns(leftOut));
     }
     return settings;
+  }
+
+  // The server would start where the slot stands, and say nothing of the gap.
+  @Override
+  public void checkResumable(String name, Map<String, ?> offset) throws ConnectionLost {
+    if (!jdbc.run(
+            "SELECT 1 FROM pg_replication_slots WHERE slot_name = ? AND confirmed_flush_lsn > ?::pg_lsn",
+            name,
+            LogSequenceNumber.valueOf(lsn(offset)).asString())
+        .isEmpty()) {
+      throw refusal(
+          "its replication slot "
+              + name
+              + " has moved past this warehouse, which may be a restored copy, and the changes between are gone: add --from-start to take new snapshots");
+    }
   }
 
   @Override

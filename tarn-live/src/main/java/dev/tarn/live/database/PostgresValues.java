@@ -1,5 +1,6 @@
 package dev.tarn.live.database;
 
+import dev.tarn.core.type.DataType;
 import io.debezium.connector.postgresql.PostgresValueConverter;
 import io.debezium.connector.postgresql.UnchangedToastedReplicationMessageColumn;
 import io.debezium.data.SpecialValueDecimal;
@@ -9,20 +10,30 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Calendar;
 import java.util.GregorianCalendar;
+import java.util.List;
 import java.util.Properties;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the values that Debezium's own conversions lose: a numeric NaN, which it makes NULL, and
- * dates that are infinite or before Christ. Public, since Debezium makes it by name.
+ * Keeps the values that Debezium's own conversions lose: a numeric NaN, which it makes NULL, dates
+ * that are infinite or before Christ, and nested arrays. Public, since Debezium makes it by name.
  */
 public final class PostgresValues implements CustomConverter<SchemaBuilder, RelationalColumn> {
   /** Beyond the years that PostgreSQL has, so only a driver's stand-in for infinity is past it. */
   private static final int LAST_YEAR = 5_874_897;
 
+  /** The setting that lists the ids of the array types whose items are of an enum. */
+  static final String ENUM_ARRAYS = "enum-arrays";
+
+  private static final String UNAVAILABLE = "__debezium_unavailable_value";
+
+  private List<String> enumArrays = List.of();
+
   @Override
-  public void configure(Properties settings) {}
+  public void configure(Properties settings) {
+    enumArrays = List.of(settings.getProperty(ENUM_ARRAYS, "").split(",", -1));
+  }
 
   @Override
   public void converterFor(
@@ -37,12 +48,38 @@ public final class PostgresValues implements CustomConverter<SchemaBuilder, Rela
           PostgresValues::decimal);
     } else if (column.typeName().equals("date")) {
       registration.register(io.debezium.time.Date.builder().optional(), PostgresValues::days);
+    } else if (enumArrays.contains(Integer.toUnsignedString(column.nativeType()))) {
+      registerArray(DataType.STRING, registration);
+    } else {
+      PostgresArrays.itemType(column).ifPresent(item -> registerArray(item, registration));
     }
+  }
+
+  private static void registerArray(
+      DataType item, ConverterRegistration<SchemaBuilder> registration) {
+    registration.register(
+        SchemaBuilder.array(
+                SchemaBuilder.string()
+                    .name("dev.tarn.ItemText")
+                    .parameter("type", item.toString())
+                    .optional()
+                    .build())
+            .optional(),
+        PostgresValues::array);
+  }
+
+  private static @Nullable Object array(@Nullable Object value) {
+    if (value == null) {
+      return null;
+    }
+    return UnchangedToastedReplicationMessageColumn.isUnchangedToastedValue(value)
+        ? List.of(UNAVAILABLE)
+        : PostgresArrays.items(value.toString());
   }
 
   private static @Nullable Object decimal(@Nullable Object value) {
     if (value != null && UnchangedToastedReplicationMessageColumn.isUnchangedToastedValue(value)) {
-      return "__debezium_unavailable_value";
+      return UNAVAILABLE;
     }
     if (value instanceof SpecialValueDecimal special) {
       return special

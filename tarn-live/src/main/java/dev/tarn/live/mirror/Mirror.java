@@ -165,6 +165,9 @@ public final class Mirror implements Source {
     checkTables();
     Set<String> stored = tablesWithPositions();
     boolean first = checkpoint.offset().isEmpty();
+    if (!first) {
+      database.checkResumable(checkpoint.name(), checkpoint.offset());
+    }
     checkpoint
         .tables()
         .entrySet()
