@@ -15,6 +15,8 @@ import dev.tarn.lake.state.LeasedState;
 import dev.tarn.lake.state.Manifests;
 import dev.tarn.lake.state.TableState;
 import dev.tarn.lake.write.TableEditor;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +44,14 @@ final class LakeVersion implements TableVersion {
   @Override
   public long number() {
     return state.version();
+  }
+
+  @Override
+  public String mark(long version) {
+    return history
+        .committedAt(editor.loader(), leased, version)
+        .map(time -> Long.toString(ChronoUnit.MICROS.between(Instant.EPOCH, time)))
+        .orElse("");
   }
 
   @Override

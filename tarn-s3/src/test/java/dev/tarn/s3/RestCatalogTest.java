@@ -16,12 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
@@ -73,6 +75,79 @@ class RestCatalogTest extends SharedCatalogContract {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  @Test
+  void aViewNoticesThatAnotherEnginesTableWasRegisteredFromOlderMetadata() {
+    String query = "SELECT sum(v) FROM orders";
+    TableIdentifier name = TableIdentifier.of("public", "orders");
+    Machine machine = machine();
+    org.apache.iceberg.Table orders =
+        server
+            .catalog()
+            .createTable(
+                name,
+                new Schema(
+                    NestedField.required(1, "id", Types.IntegerType.get()),
+                    NestedField.optional(2, "v", Types.IntegerType.get())));
+    orders.newAppend().appendFile(data("SELECT i, 1 FROM range(100) AS r(i)")).commit();
+    machine.run(
+        "CREATE ANALYTICAL VIEW sums AS SELECT sum(v) AS total FROM orders",
+        "REFRESH ANALYTICAL VIEW sums");
+    String older = ((BaseTable) orders).operations().current().metadataFileLocation();
+
+    // Each round gives other rows the sequence number 2. The last meets a view refreshed there.
+    for (int value : List.of(10, 20, 30)) {
+      server.catalog().dropTable(name, false);
+      server
+          .catalog()
+          .registerTable(name, older)
+          .newAppend()
+          .appendFile(data("VALUES (100, " + value + ")"))
+          .commit();
+      assertThat(machine.rows(query)).containsExactly("" + (100 + value));
+      assertThat(machine.rows("SELECT state FROM sys.views")).containsExactly("STALE");
+      if (value > 10) {
+        machine.run("REFRESH ANALYTICAL VIEW sums");
+        assertThat(machine.rows("FROM sums")).containsExactly("" + (100 + value));
+      }
+    }
+  }
+
+  @Test
+  void recordsOfANewerFormatAreRefusedByName() {
+    machine().close();
+    server
+        .catalog()
+        .loadTable(TableIdentifier.of("tarn_catalog", "records"))
+        .updateProperties()
+        .set("tarn.format", "99")
+        .commit();
+
+    assertThatThrownBy(this::machine).hasMessageContaining("tarn_catalog.records has format 99");
+  }
+
+  @Test
+  void anotherEnginesCommitTakesNoVersionOfALostLog() throws IOException {
+    Machine lost = machine("storage.acknowledge", "log");
+    lost.run(CREATE, "INSERT INTO t VALUES (1, 1)", "CHECKPOINT t", "INSERT INTO t VALUES (2, 2)");
+    lost.run(
+        "CREATE ANALYTICAL VIEW sums AS SELECT sum(v) AS total FROM t",
+        "REFRESH ANALYTICAL VIEW sums",
+        "CHECKPOINT sums");
+    String id = Files.readString(lost.folder.resolve("tables/machine-id")).strip();
+    server
+        .catalog()
+        .loadTable(TableIdentifier.of("public", "t"))
+        .newDelete()
+        .deleteFromRowFilter(Expressions.alwaysTrue())
+        .commit();
+
+    Machine heir = machine("storage.lost-log", id);
+
+    assertThat(heir.rows("SELECT sum(v) FROM t")).containsExactly("null");
+    assertThat(heir.table("t").at(2)).isEmpty();
+    assertThat(heir.rows("SELECT state FROM sys.views")).containsExactly("STALE");
   }
 
   @Test

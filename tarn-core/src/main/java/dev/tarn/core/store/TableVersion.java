@@ -17,6 +17,15 @@ public interface TableVersion extends AutoCloseable {
    */
   long number();
 
+  /**
+   * Tells this version, or an earlier one, from any other that has had its number. Numbers come
+   * again when a table is set back to older metadata. Empty if the version is no longer kept, or if
+   * the store's numbers never come again.
+   */
+  default String mark(long version) {
+    return "";
+  }
+
   TableDefinition definition();
 
   /** Columns that a scan can also read but {@code SELECT *} leaves out, such as {@code _offset}. */

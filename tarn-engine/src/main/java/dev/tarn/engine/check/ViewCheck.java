@@ -65,6 +65,9 @@ final class ViewCheck {
       }
       then.put(base.table().name(), rows.get());
     }
+    if (!version.isInHistory(progress)) {
+      return "not compared: a table was set back to before its last refresh";
+    }
     StateLayout layout = plan.layout();
     if (!progress.missedRanges().isEmpty()) {
       return "not compared: it is known to have missed changes";

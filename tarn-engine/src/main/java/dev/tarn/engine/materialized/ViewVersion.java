@@ -113,7 +113,15 @@ public final class ViewVersion implements Relation {
    * What a valid view has not seen. Empty before its first refresh, or if a base's history is gone.
    */
   public Optional<Backlog> backlog() {
-    return progress().flatMap(progress -> Backlog.since(progress, bases()));
+    return progress()
+        .filter(this::isInHistory)
+        .flatMap(progress -> Backlog.since(progress, bases()));
+  }
+
+  /** Whether the numbers that the last refresh recorded still stand for the versions it read. */
+  public boolean isInHistory(ViewProgress progress) {
+    Map<String, String> state = snapshot.version(view.table()).state();
+    return bases().stream().allMatch(base -> progress.isInHistoryOf(base, state));
   }
 
   /** Whether a base is in a cluster and may have changed, which only reading it there can tell. */
@@ -134,6 +142,11 @@ public final class ViewVersion implements Relation {
   @Override
   public long version() {
     return stored.version();
+  }
+
+  @Override
+  public String mark(long version) {
+    return stored.mark(version);
   }
 
   @Override

@@ -14,6 +14,9 @@ public interface Relation {
 
   long version();
 
+  /** See {@link dev.tarn.core.store.TableVersion#mark}. */
+  String mark(long version);
+
   List<ResultColumn> columns();
 
   /** Columns that identify a row, or none. */

@@ -50,6 +50,11 @@ public final class TableRelation implements Relation {
   }
 
   @Override
+  public String mark(long number) {
+    return version.mark(number);
+  }
+
+  @Override
   public List<ResultColumn> columns() {
     return resultColumns(columns);
   }

@@ -89,7 +89,13 @@ public final class Patches {
     ViewVersion view = route.view();
     List<Relation> bases = route.correction() == null ? List.of() : view.bases();
     return Stream.concat(Stream.of(view), bases.stream())
-        .map(relation -> relation.table().id() + "@" + relation.version())
+        .map(
+            relation ->
+                relation.table().id()
+                    + "@"
+                    + relation.mark(relation.version())
+                    + "@"
+                    + relation.version())
         .toList();
   }
 }

@@ -84,7 +84,7 @@ final class Refresh {
                 System.currentTimeMillis(),
                 ranges == null ? null : ranges.highest(),
                 ranges == null ? List.of() : ranges.missed())
-            .commit());
+            .commit(view.bases()));
     pin(List.of(after));
     return SharedWriter.of(writer).isEmpty()
         ? result

@@ -1,5 +1,6 @@
 package dev.tarn.lake.commit;
 
+import dev.tarn.lake.state.Head;
 import dev.tarn.lake.state.LogPolicy;
 import dev.tarn.lake.state.TableLoader;
 import dev.tarn.lake.state.TableState;
@@ -29,6 +30,16 @@ public final class LogClaim {
     return state;
   }
 
+  /**
+   * Commits what another engine did as the version that gives up a lost log. Taking the next number
+   * would reuse one of that log's.
+   */
+  public static void giveUpWith(SnapshotCommit commit, Head head) {
+    commit
+        .withMetadata(withOwner(head, null))
+        .asVersion(head.version() + LOST_VERSIONS, "external");
+  }
+
   /** Lets other machines write again, if nothing is left in this one's log. */
   public static void release(TableLoader loader, TableState state) {
     if (state.log().isEmpty()
@@ -39,13 +50,17 @@ public final class LogClaim {
 
   private static SnapshotCommit change(
       TableLoader loader, TableState state, @Nullable String owner) {
-    TableMetadata.Builder metadata = TableMetadata.buildFrom(state.head().metadata());
+    return SnapshotCommit.after(loader, state, new FileChanges(state.base().files()))
+        .withMetadata(withOwner(state.head(), owner));
+  }
+
+  private static TableMetadata withOwner(Head head, @Nullable String owner) {
+    TableMetadata.Builder metadata = TableMetadata.buildFrom(head.metadata());
     if (owner == null) {
       metadata.removeProperties(Set.of(LogPolicy.OWNER));
     } else {
       metadata.setProperties(Map.of(LogPolicy.OWNER, owner));
     }
-    return SnapshotCommit.after(loader, state, new FileChanges(state.base().files()))
-        .withMetadata(metadata.build());
+    return metadata.build();
   }
 }

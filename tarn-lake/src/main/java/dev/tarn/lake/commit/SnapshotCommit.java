@@ -3,6 +3,7 @@ package dev.tarn.lake.commit;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.core.table.DeleteMode;
@@ -10,12 +11,15 @@ import dev.tarn.core.table.TableDefinition;
 import dev.tarn.lake.definition.MetadataBuilder;
 import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.io.Json;
+import dev.tarn.lake.log.LogSegment;
 import dev.tarn.lake.log.LogTail;
 import dev.tarn.lake.state.Head;
 import dev.tarn.lake.state.Stamp;
 import dev.tarn.lake.state.TableLoader;
 import dev.tarn.lake.state.TableState;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -111,6 +115,9 @@ public final class SnapshotCommit {
       VersionInfo info,
       Stamp.Kind kind,
       BiFunction<BaseTable, FileChanges.Deletes, SnapshotUpdate<?>> operation) {
+    if (info.version() != head.version()) {
+      refuseLeftLog(info.version());
+    }
     Map<String, String> stateBefore = new HashMap<>();
     state
         .keySet()
@@ -142,6 +149,21 @@ public final class SnapshotCommit {
       throw Disk.failure("commit to", loader.folder().location(), requireNonNull(e.getCause()));
     } finally {
       discard(unpublished);
+    }
+  }
+
+  // A log is named for the snapshot that it follows, so this one would be laid over other rows.
+  private void refuseLeftLog(long version) {
+    Path log = LogSegment.path(loader.folder(), version);
+    if (Files.exists(log)) {
+      throw new TarnException(
+          ErrorCode.DATA_DAMAGED,
+          "The catalog's entry for %s is older than its log %s: restore the catalog and the tables"
+              + " from the same backup, or give up the later commits by removing the files in that"
+              + " folder whose numbers are above %d",
+          loader.name(),
+          log,
+          head.version());
     }
   }
 

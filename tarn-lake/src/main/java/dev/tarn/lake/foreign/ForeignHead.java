@@ -39,7 +39,7 @@ final class ForeignHead {
     this.metadata = metadata;
   }
 
-  /** A number that always means the same rows. Format 1 has no sequence numbers, so time serves. */
+  /** The snapshot's sequence number. Format 1 has none, so time serves. */
   static long version(@Nullable Snapshot snapshot) {
     if (snapshot == null) {
       return EMPTY_VERSION;

@@ -35,6 +35,11 @@ record ForeignVersion(ForeignHead head, @Nullable Snapshot snapshot, ForeignShap
   }
 
   @Override
+  public String mark(long version) {
+    return head.snapshot(version).map(found -> Long.toString(found.snapshotId())).orElse("");
+  }
+
+  @Override
   public TableDefinition definition() {
     return shape.definition();
   }

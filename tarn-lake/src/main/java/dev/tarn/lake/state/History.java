@@ -4,8 +4,10 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.scan.Changes;
 import dev.tarn.core.store.Table.VersionInfo;
+import dev.tarn.lake.catalog.Retention;
 import dev.tarn.lake.log.LogSegment;
 import dev.tarn.lake.log.LogTail;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +46,25 @@ public final class History {
       later.knownChanges().put(earlier, changes.get());
     }
     return changes;
+  }
+
+  /** When a version up to the latest was committed, which checkpoints and upkeep do not change. */
+  public Optional<Instant> committedAt(TableLoader loader, LeasedState latest, long version) {
+    TableState state = latest.state();
+    if (version == state.version()) {
+      return Optional.of(state.info().committedAt());
+    }
+    return state
+        .knownTimes()
+        .computeIfAbsent(
+            version,
+            unused -> {
+              try (Retention.Lease lease = latest.leaseEarlier(loader, version).orElse(null)) {
+                return lease == null
+                    ? Optional.empty()
+                    : at(state, version).map(then -> then.info().committedAt());
+              }
+            });
   }
 
   /** Every version that can be read, oldest first. */

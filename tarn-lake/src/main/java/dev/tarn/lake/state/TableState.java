@@ -13,6 +13,7 @@ import dev.tarn.lake.log.LogTail;
 import dev.tarn.lake.rows.Rows;
 import dev.tarn.lake.rows.RowsReader;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.roaringbitmap.RoaringBitmap;
@@ -33,6 +35,7 @@ public final class TableState implements FileDiff.End {
   private final Supplier<Map<String, String>> state = new Lazy<>(this::mergeState);
   private final Supplier<List<ScanPart>> loggedRows = new Lazy<>(this::readLoggedRows);
   private final Map<Long, Changes> changes = new ConcurrentHashMap<>();
+  private final Map<Long, Optional<Instant>> times = new ConcurrentHashMap<>();
 
   public TableState(Base base, LogTail log) {
     this.base = base;
@@ -131,6 +134,11 @@ public final class TableState implements FileDiff.End {
   /** Remembers what {@link ChangeWalk} found, since each query on a stale view asks again. */
   Map<Long, Changes> knownChanges() {
     return changes;
+  }
+
+  /** Remembers when earlier versions were committed, for the same reason. */
+  Map<Long, Optional<Instant>> knownTimes() {
+    return times;
   }
 
   private List<ScanPart> readLoggedRows() {

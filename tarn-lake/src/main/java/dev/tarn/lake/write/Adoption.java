@@ -3,6 +3,7 @@ package dev.tarn.lake.write;
 import dev.tarn.core.store.Table.VersionInfo;
 import dev.tarn.lake.commit.DataWriter;
 import dev.tarn.lake.commit.FileChanges;
+import dev.tarn.lake.commit.LogClaim;
 import dev.tarn.lake.commit.SnapshotCommit;
 import dev.tarn.lake.definition.TableShape;
 import dev.tarn.lake.index.Address;
@@ -37,7 +38,8 @@ final class Adoption {
     FileSet foreign = head.files(metadata.currentSnapshot());
     FileChanges files = new FileChanges(foreign);
     SnapshotCommit commit = new SnapshotCommit(loader, head, log, files);
-    if (log.isEmpty() && isOnlyCompaction(head)) {
+    boolean lostLog = loader.warehouse().logPolicy().isGivenUp(metadata);
+    if (!lostLog && log.isEmpty() && isOnlyCompaction(head)) {
       // Dropping a dangling delete is the most that this snapshot does.
       commit.asRewriteOf(loader.latest().info());
       return;
@@ -49,6 +51,10 @@ final class Adoption {
     new DataWriter(loader.folder(), shape, new Layout(shape, metadata.spec()))
         .writeAll(log.rows().as(shape.stored()), log.live().toArray(), Address.LOG)
         .forEach(file -> files.add(file.entry()));
+    if (lostLog) {
+      LogClaim.giveUpWith(commit, head);
+      return;
+    }
     VersionInfo last = log.last();
     commit.asVersion((last == null ? head.version() : last.version()) + 1, "external");
   }
