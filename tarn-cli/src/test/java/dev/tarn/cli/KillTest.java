@@ -1,19 +1,13 @@
 package dev.tarn.cli;
 
-import dev.tarn.lake.io.Disk;
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
-import java.nio.file.WatchService;
-import java.nio.file.WatchKey;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.joining;
+import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
-import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.lake.io.Disk;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,14 +15,19 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
+import java.nio.file.WatchKey;
+import java.nio.file.WatchService;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,8 +36,8 @@ import org.junit.jupiter.api.io.TempDir;
  * when. {@code -Dkills.launcher} names an installed {@code bin/tarn}, which starts much sooner than
  * the class path does.
  *
- * <p>A moment is counted in the process's own progress, so a busy machine does not move it into
- * the start-up.
+ * <p>A moment is counted in the process's own progress, so a busy machine does not move it into the
+ * start-up.
  */
 class KillTest {
   private static final int KILLS = Integer.getInteger("kills", 6);
@@ -88,7 +87,7 @@ class KillTest {
       for (int line = 0; line <= acknowledged; line++) {
         assertThat(out.readLine()).as(this::errors).isNotNull();
       }
-      killWhileItWrites(process, warehouse, () -> {});
+      killWhileItWrites(process, warehouse, 8, () -> {});
       acknowledged += (int) out.lines().count();
     }
     Step open = steps.get(acknowledged);
@@ -167,7 +166,7 @@ class KillTest {
         feed.append();
         Process process =
             start(warehouse, "ingest", "--table", "events", "--follow", file.toString());
-        killWhileItWrites(process, warehouse, feed::append);
+        killWhileItWrites(process, warehouse, 30, feed::append);
         String[] counts =
             sql(warehouse, "SELECT count(*), count(DISTINCT n), ifnull(max(n) + 1, 0) FROM events")
                 .lines()
@@ -203,7 +202,7 @@ class KillTest {
     void append() {
       StringBuilder burst = new StringBuilder("not a number\n");
       faulty++;
-      for (int i = random.nextInt(random.nextInt(5) == 0 ? 20_000 : 100); i >= 0; i--) {
+      for (int i = random.nextInt(random.nextInt(15) == 0 ? 20_000 : 100); i >= 0; i--) {
         burst.append(lines++).append('\n');
       }
       try {
@@ -215,7 +214,8 @@ class KillTest {
   }
 
   /** Lets the tables' files change a few times, and kills just after the last. */
-  private void killWhileItWrites(Process process, Path warehouse, Runnable afterChange)
+  private void killWhileItWrites(
+      Process process, Path warehouse, int mostChanges, Runnable afterChange)
       throws IOException, InterruptedException {
     try (WatchService watcher = warehouse.getFileSystem().newWatchService()) {
       for (Path table : Disk.list(warehouse.resolve("tables"))) {
@@ -223,7 +223,7 @@ class KillTest {
           table.resolve(part).register(watcher, ENTRY_CREATE, ENTRY_MODIFY, ENTRY_DELETE);
         }
       }
-      for (int changes = 1 + random.nextInt(6); changes > 0; ) {
+      for (int changes = 1 + random.nextInt(mostChanges); changes > 0; ) {
         WatchKey changed = watcher.poll(1, TimeUnit.SECONDS);
         assertThat(process.isAlive()).as(this::errors).isTrue();
         if (changed != null) {

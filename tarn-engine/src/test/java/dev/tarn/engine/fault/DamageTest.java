@@ -2,7 +2,7 @@ package dev.tarn.engine.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
@@ -12,13 +12,13 @@ import dev.tarn.lake.io.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +29,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Files that are missing, damaged or read-only: a clear error or the right answer, and recovery.
  */
 class DamageTest {
+  private static final String SETPRIV = "/usr/bin/setpriv";
+
   @TempDir Path temp;
   private Path backup;
   private Content content;
@@ -41,7 +43,7 @@ class DamageTest {
       ledger.create(formatVersion);
       ledger.run(Work.LOGGED_UPDATE.sql + ";" + Work.CHECKPOINT.sql + ";" + Work.LOGGED_UPDATE.sql);
       content = ledger.content();
-      new VolatileDisk(root).copyTo(backup, VolatileDisk.Loss.NONE, new Random(0));
+      VolatileDisk.copy(root, backup);
     }
     Disk.delete(root);
   }
@@ -70,14 +72,7 @@ class DamageTest {
     try (Ledger ledger = new Ledger(backup)) {
       for (String damage : List.of("missing", "empty", "cut", "zeros")) {
         for (Map.Entry<Path, byte[]> file : files.entrySet()) {
-          byte[] bytes = file.getValue();
-          Files.deleteIfExists(file.getKey());
-          switch (damage) {
-            case "empty" -> Files.write(file.getKey(), new byte[0]);
-            case "cut" -> Files.write(file.getKey(), Arrays.copyOf(bytes, bytes.length / 32));
-            case "zeros" -> Files.write(file.getKey(), new byte[bytes.length]);
-            default -> {}
-          }
+          damage(file.getKey(), file.getValue(), damage);
         }
         for (String sql : List.of("SELECT id, v FROM t", Work.LARGE_UPDATE.sql)) {
           assertThatThrownBy(() -> ledger.run(sql))
@@ -137,13 +132,7 @@ class DamageTest {
   @Test
   void aTableWithoutItsMetadataCanBeDropped() throws IOException {
     backUp(3);
-    Path events =
-        Disk.list(backup.resolve("tables")).stream()
-            .filter(table -> table.toString().contains("public.events-"))
-            .findAny()
-            .orElseThrow();
-    Disk.delete(events.resolve("metadata"));
-
+    Disk.delete(Ledger.folderOf(backup, "events").resolve("metadata"));
     try (Ledger ledger = new Ledger(backup)) {
       ledger.run("DROP TABLE events; CREATE TABLE events (n BIGINT)");
 
@@ -153,18 +142,48 @@ class DamageTest {
   }
 
   @Test
-  void aReadOnlyWarehouseAnswersQueriesAndRefusesWrites() throws IOException {
+  void aDamagedCatalogIsNamedUntilItIsRestored() throws IOException {
+    backUp(3);
+    new Ledger(backup).close();
+    Path catalog = backup.resolve("catalog.db");
+    byte[] whole = Files.readAllBytes(catalog);
+    for (String damage : List.of("missing", "empty", "cut", "zeros")) {
+      damage(catalog, whole, damage);
+      assertThatThrownBy(
+              () -> {
+                try (Ledger ledger = new Ledger(backup)) {
+                  ledger.content();
+                }
+              })
+          .as(damage)
+          .isInstanceOf(TarnException.class)
+          .hasMessageContaining("catalog.db");
+    }
+    Files.write(catalog, whole);
+    try (Ledger ledger = new Ledger(backup)) {
+      assertThat(ledger.content()).isEqualTo(content);
+    }
+  }
+
+  private static void damage(Path file, byte[] whole, String how) throws IOException {
+    Files.deleteIfExists(file);
+    switch (how) {
+      case "empty" -> Files.write(file, new byte[0]);
+      case "cut" -> Files.write(file, Arrays.copyOf(whole, whole.length / 32));
+      case "zeros" -> Files.write(file, new byte[whole.length]);
+      default -> {}
+    }
+  }
+
+  @Test
+  void aReadOnlyWarehouseAnswersQueriesAndRefusesWrites() throws Exception {
     backUp(3);
     try (Stream<Path> all = Files.walk(backup)) {
       all.forEach(path -> path.toFile().setWritable(false, false));
     }
-    assumeFalse(Files.isWritable(backup), "root may write anywhere");
-
-    try (Ledger ledger = new Ledger(backup)) {
-      assertThat(ledger.content()).isEqualTo(content);
-      for (Work work : List.of(Work.LOGGED_UPDATE, Work.COPY, Work.REFRESH)) {
-        assertThatThrownBy(() -> ledger.run(work.sql)).hasMessageContaining("permissions");
-      }
+    try {
+      assertThat(Files.isWritable(backup) ? readWithoutRootsPower() : Reader.read(backup))
+          .isEqualTo(content.toString());
     } finally {
       try (Stream<Path> all = Files.walk(backup)) {
         all.forEach(path -> path.toFile().setWritable(true));
@@ -172,6 +191,46 @@ class DamageTest {
     }
     try (Ledger ledger = new Ledger(backup)) {
       ledger.goOn();
+    }
+  }
+
+  /** Root may write anywhere, unless its process has given that up. */
+  private String readWithoutRootsPower() throws IOException {
+    assumeTrue(Files.isExecutable(Path.of(SETPRIV)), "root needs setpriv for this");
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            SETPRIV,
+            "--bounding-set=-dac_override",
+            "--inh-caps=-dac_override",
+            System.getProperty("java.home") + "/bin/java",
+            "-XX:TieredStopAtLevel=1",
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            Reader.class.getName(),
+            backup.toString());
+    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    Process reader = builder.redirectError(temp.resolve("errors").toFile()).start();
+    String said = new String(reader.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    assertThat(reader.onExit().join().exitValue())
+        .as(Files.readString(temp.resolve("errors")))
+        .isZero();
+    return said;
+  }
+
+  /** Checks that a warehouse refuses writes, and says what it holds. */
+  static final class Reader {
+    private Reader() {}
+
+    public static void main(String[] folder) {
+      System.out.print(read(Path.of(folder[0])));
+    }
+
+    static String read(Path folder) {
+      try (Ledger ledger = new Ledger(folder)) {
+        for (Work work : List.of(Work.LOGGED_UPDATE, Work.COPY, Work.REFRESH, Work.COMPACTION)) {
+          assertThatThrownBy(() -> ledger.run(work.sql)).hasMessageContaining("permissions");
+        }
+        return ledger.content().toString();
+      }
     }
   }
 }

@@ -3,17 +3,11 @@ package dev.tarn.engine.fault;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.core.error.ErrorCode;
-import dev.tarn.core.error.TarnException;
 import dev.tarn.engine.fault.Ledger.Content;
 import dev.tarn.engine.fault.Ledger.Work;
-import dev.tarn.lake.io.Disk;
-import dev.tarn.lake.io.DiskEvents;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,31 +16,36 @@ import org.junit.jupiter.api.io.TempDir;
  * on in the same process. {@code -Dfault.every=1} takes every step.
  */
 class FullDiskTest {
-  private static final int EVERY = Integer.getInteger("fault.every", 20);
-  private static final long SEED = Long.getLong("fault.seed", 1);
-
   @TempDir Path folder;
-  private final Random random = new Random(SEED);
+  private final Random random = new Random(PowerCuts.SEED);
   private Ledger ledger;
   private Content content = Content.START;
 
-  @AfterEach
-  void stopListening() {
-    Disk.listen(DiskEvents.NONE);
+  @Test
+  void aFirstStartThatFailedCanBeRepeated() {
+    int faults =
+        FullDisk.atSteps(
+            random,
+            step -> {
+              Path root = folder.resolve("step " + step);
+              FullDisk fault = FullDisk.strike(step, true, () -> new Ledger(root).close());
+              try (Ledger second = new Ledger(root)) {
+                assertThat(second.run("CREATE TABLE one AS SELECT 1 AS n; FROM one")).hasSize(1);
+              }
+              return fault.reached();
+            });
+    assertThat(faults).isPositive();
   }
 
   @Test
   void aStatementFailsClearlyOrHappensAndTheNextOneWorks() {
     ledger = new Ledger(folder);
-    ledger.create(2 + (int) (SEED % 2));
+    ledger.create(2 + (int) (PowerCuts.SEED % 2));
     int faults = 0;
     for (Work work : Work.values()) {
-      for (int step = random.nextInt(Math.min(EVERY, 3));
-          strike(work, step);
-          step += 1 + random.nextInt(EVERY)) {
-        faults++;
-      }
+      faults += FullDisk.atSteps(random, step -> strike(work, step));
     }
+    System.out.println(faults + " full disks checked");
     content = ledger.goOn();
     ledger.close();
 
@@ -59,29 +58,15 @@ class FullDiskTest {
   /** Returns whether the statement got as far as the step. */
   private boolean strike(Work work, int step) {
     prepare(work);
-    boolean lasting = random.nextBoolean();
-    AtomicInteger steps = new AtomicInteger();
-    Disk.listen(
-        (kind, path) -> {
-          int number = steps.getAndIncrement();
-          if (number == step || (lasting && number > step)) {
-            throw new IOException("No space left on device");
-          }
-        });
     Content after = work.effect.apply(content);
-    List<Content> allowed = List.of(after);
-    String moment = work + " at step " + step + (lasting ? " and later" : "");
-    try {
-      ledger.run(work.sql);
-    } catch (TarnException e) {
-      moment += ": " + e.getMessage();
-      assertThat(e.code()).as(moment).isIn(ErrorCode.STORAGE_FAILED, ErrorCode.COMMIT_UNKNOWN);
-      allowed = e.code() == ErrorCode.COMMIT_UNKNOWN ? List.of(content, after) : List.of(content);
-    }
-    stopListening();
+    FullDisk fault = FullDisk.strike(step, random.nextBoolean(), () -> ledger.run(work.sql));
+    List<Content> allowed =
+        fault.error() == ErrorCode.COMMIT_UNKNOWN
+            ? List.of(content, after)
+            : List.of(fault.error() == null ? after : content);
     content = ledger.content();
-    assertThat(content).as(moment).isIn(allowed);
-    return steps.get() > step;
+    assertThat(content).as("%s with %s", work, fault.moment()).isIn(allowed);
+    return fault.reached();
   }
 
   // Each statement must have something to do.

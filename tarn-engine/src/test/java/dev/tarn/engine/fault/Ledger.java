@@ -2,12 +2,14 @@ package dev.tarn.engine.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.core.store.Store;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Session;
 import dev.tarn.engine.TestWarehouse;
 import dev.tarn.lake.LakeStore;
+import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.state.Tuning;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -18,7 +20,7 @@ import java.util.function.UnaryOperator;
 /**
  * A warehouse with a keyed table, a log table and a view, and the statements that faults strike.
  */
-final class Ledger implements AutoCloseable {
+public final class Ledger implements AutoCloseable {
   private static final int ROWS = 60;
   private static final String TOTALS =
       "SELECT id % 3, count(*), sum(v) FROM t GROUP BY 1 ORDER BY 1";
@@ -27,17 +29,22 @@ final class Ledger implements AutoCloseable {
   private final Session session;
 
   /** Commits of up to 20 rows go to the log, and nothing runs in the background. */
-  Ledger(Path folder) {
+  public Ledger(Path folder) {
     Tuning tuning =
         new Tuning(
             Clock.systemUTC(), Duration.ZERO, 20, 1000, 1 << 20, 1 << 24, 1 << 20, task -> {});
     DuckDb duck = DuckDb.open(folder.resolve("tmp"));
-    this.engine = new Engine(LakeStore.open(folder, duck, tuning), duck);
+    try {
+      this.engine = new Engine(LakeStore.open(folder, duck, tuning), duck);
+    } catch (RuntimeException e) {
+      duck.close();
+      throw e;
+    }
     this.session = engine.session(notice -> {});
   }
 
   /** What a warehouse holds: the sum of t's values, the events, and whether the copy exists. */
-  record Content(long sum, long events, boolean copy) {
+  public record Content(long sum, long events, boolean copy) {
     static final Content START = new Content(0, 0, false);
 
     Content plus(long values, long moreEvents) {
@@ -80,7 +87,7 @@ final class Ledger implements AutoCloseable {
     }
   }
 
-  void create(int formatVersion) {
+  public void create(int formatVersion) {
     run(
         """
         CREATE TABLE t (id INT PRIMARY KEY, v BIGINT) WITH ('bucket.num' = '2', 'format-version' = '%s');
@@ -93,14 +100,25 @@ final class Ledger implements AutoCloseable {
             .formatted(formatVersion, ROWS));
   }
 
-  List<List<Object>> run(String script) {
+  static Path folderOf(Path warehouse, String table) {
+    return Disk.list(warehouse.resolve("tables")).stream()
+        .filter(folder -> folder.getFileName().toString().startsWith("public." + table + "-"))
+        .findAny()
+        .orElseThrow();
+  }
+
+  public Store store() {
+    return engine.store();
+  }
+
+  public List<List<Object>> run(String script) {
     return TestWarehouse.run(session, script);
   }
 
   /**
    * Reads everything, and checks that no key is there twice and that the view changes no answer.
    */
-  Content content() {
+  public Content content() {
     List<List<Object>> routed = run(TOTALS);
     assertThat(run("SET view_routing = off; " + TOTALS)).isEqualTo(routed);
     List<Object> counts =
@@ -116,7 +134,7 @@ final class Ledger implements AutoCloseable {
   }
 
   /** Checks that the warehouse takes a write and a refresh, and returns what it then holds. */
-  Content goOn() {
+  public Content goOn() {
     Content expected = Work.LOGGED_UPDATE.effect.apply(content());
     run(Work.LOGGED_UPDATE.sql + ";" + Work.REFRESH.sql);
     assertThat(content()).isEqualTo(expected);

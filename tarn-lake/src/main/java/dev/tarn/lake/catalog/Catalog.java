@@ -38,12 +38,14 @@ public interface Catalog extends AutoCloseable {
       } catch (TarnException e) {
         throw e;
       } catch (RuntimeException e) {
+        boolean newer = String.valueOf(e.getMessage()).contains("unsupported version");
         throw new TarnException(
-            ErrorCode.DATA_DAMAGED,
+            newer ? ErrorCode.UNSUPPORTED_FORMAT : ErrorCode.DATA_DAMAGED,
             e,
-            "Cannot read the table metadata %s (%s): restore it from a backup, or upgrade Tarn if it is newer",
-            location,
-            e.getMessage());
+            "Cannot read the table metadata %s (%s): %s",
+            io instanceof TableFolder folder ? folder.locate(location) : location,
+            e.getMessage(),
+            newer ? "upgrade Tarn" : "restore it from a backup");
       }
     }
   }

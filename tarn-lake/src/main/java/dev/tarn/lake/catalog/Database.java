@@ -41,6 +41,10 @@ final class Database implements AutoCloseable {
     UNSYNCED
   }
 
+  boolean isSynced() {
+    return durability == Durability.SYNCED;
+  }
+
   /** Turns the current row of a result into a value. */
   interface RowReader<T> {
     T read(ResultSet row) throws SQLException;

@@ -89,6 +89,7 @@ final class SqliteFile implements CatalogDatabase {
     if (Files.exists(file)) {
       return;
     }
+    refuseToForgetTables();
     Path draft = file.resolveSibling(file.getFileName() + "." + UUID.randomUUID());
     try (Database database = new Database(new SqliteFile(draft), Database.Durability.SYNCED)) {
       StringBuilder script = new StringBuilder(TABLES + SqlCatalog.OWN_TABLES);
@@ -110,6 +111,7 @@ final class SqliteFile implements CatalogDatabase {
           FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
         channel.lock();
         if (!Files.exists(file)) {
+          Disk.announce(DiskEvents.Step.RENAME, draft);
           Files.move(draft, file);
         }
       } catch (IOException e) {
@@ -118,6 +120,23 @@ final class SqliteFile implements CatalogDatabase {
     }
     Disk.delete(draft);
     Disk.syncFolder(requireNonNull(file.getParent()));
+  }
+
+  // A new catalog would show an empty warehouse, and stand in the way of the restored one.
+  private void refuseToForgetTables() {
+    Path tables = file.resolveSibling("tables");
+    boolean hasTables =
+        Files.isDirectory(tables)
+            && Disk.list(tables).stream().anyMatch(each -> Files.exists(each.resolve("metadata")));
+    // Another process may have made both the catalog and a table just now.
+    if (hasTables && !Files.exists(file)) {
+      throw new TarnException(
+          ErrorCode.DATA_DAMAGED,
+          "The catalog %s is missing, but %s holds tables: restore the warehouse from a backup, or"
+              + " move that folder away to start an empty one",
+          file,
+          tables);
+    }
   }
 
   @Override
@@ -166,6 +185,10 @@ final class SqliteFile implements CatalogDatabase {
 
   @Override
   public void commit(Database database) {
+    if (!database.isSynced()) {
+      database.update("COMMIT");
+      return;
+    }
     Disk.announce(DiskEvents.Step.COMMIT, file);
     database.update("COMMIT");
     Disk.announce(DiskEvents.Step.COMMITTED, file);

@@ -10,11 +10,15 @@ import java.nio.file.Path;
 public interface DiskEvents {
   DiskEvents NONE = (step, path) -> {};
 
-  /** What is about to happen, or with {@code SYNCED} and {@code COMMITTED} has happened. */
+  /**
+   * What is about to happen, or with {@code SYNCED} and {@code COMMITTED} has happened. A commit is
+   * one of the catalog that waits for the disk.
+   */
   enum Step {
     WRITE,
     SYNC,
     SYNCED,
+    RENAME,
     DELETE,
     COMMIT,
     COMMITTED
