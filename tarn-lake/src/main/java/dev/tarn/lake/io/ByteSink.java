@@ -3,7 +3,6 @@ package dev.tarn.lake.io;
 import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
@@ -24,10 +23,6 @@ public final class ByteSink extends OutputStream {
 
   public int size() {
     return size;
-  }
-
-  public ByteBuffer buffer() {
-    return ByteBuffer.wrap(bytes, 0, size);
   }
 
   /** Makes room for this many more bytes. */

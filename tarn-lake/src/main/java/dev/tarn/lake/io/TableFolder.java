@@ -39,7 +39,7 @@ public final class TableFolder implements FileIO {
   private final Path local;
 
   /** The table whose files are known to lie at a location. */
-  public TableFolder(WarehouseFiles files, String name, String location) {
+  private TableFolder(WarehouseFiles files, String name, String location) {
     this.files = files;
     this.name = name;
     this.location = location;

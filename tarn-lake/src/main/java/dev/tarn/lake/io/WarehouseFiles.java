@@ -70,7 +70,7 @@ public final class WarehouseFiles implements AutoCloseable {
     return new ScanPart.ParquetFile(path(file.location()), fileRows, deleted, origin(file));
   }
 
-  public FileOrigin origin(ScannedFile file) {
+  FileOrigin origin(ScannedFile file) {
     return Locations.isRemote(file.location()) || !file.values().isEmpty()
         ? new Origin(this, file)
         : FileOrigin.LOCAL;

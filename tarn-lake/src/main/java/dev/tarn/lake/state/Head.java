@@ -121,7 +121,7 @@ public final class Head {
   }
 
   /** The state entries as of the newest snapshot. */
-  public Map<String, String> state() {
+  Map<String, String> state() {
     Map<String, String> state = new HashMap<>();
     metadata
         .properties()

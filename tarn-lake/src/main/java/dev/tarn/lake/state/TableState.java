@@ -37,7 +37,7 @@ public final class TableState implements FileDiff.End {
   private final Map<Long, Changes> changes = new ConcurrentHashMap<>();
   private final Map<Long, Optional<Instant>> times = new ConcurrentHashMap<>();
 
-  public TableState(Base base, LogTail log) {
+  TableState(Base base, LogTail log) {
     this.base = base;
     this.log = log;
   }
