@@ -1,5 +1,6 @@
 package dev.tarn.duckdb;
 
+import org.roaringbitmap.RoaringBitmap;
 import dev.tarn.core.scan.ScanPart.ParquetFile;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -42,9 +43,7 @@ final class Masks {
   private Mask create(ParquetFile file) {
     evict();
     Mask mask = new Mask(file, "tarn_mask_" + nextNumber++);
-    byte[] bits = new byte[mask.size()];
-    file.deleted().forEach((int row) -> bits[row >>> 3] |= (byte) (0x80 >>> (row & 7)));
-    connection.execute("SET VARIABLE " + mask.variable + " = (?::BLOB)::BIT", (Object) bits);
+    connection.execute("SET VARIABLE " + mask.variable + " = (?::BLOB)::BIT", (Object) mask.bits());
     bytes += mask.size();
     return mask;
   }
@@ -61,23 +60,64 @@ final class Masks {
     }
   }
 
-  /** One file's deletes. A variable's name is never used again for other bits. */
+  /**
+   * One file's deletes. A variable's name is never used again for other bits.
+   *
+   * <p>It marks the deleted rows or the live ones, whichever are fewer. DuckDB copies the whole
+   * string for every 2,048 rows, so marks that lie close together get one that covers just them.
+   */
   static final class Mask {
     private final ParquetFile file;
     private final String variable;
+    private final boolean marksLive;
+    private final int first;
+    private final int last;
+    private final long length;
     private int users;
 
     private Mask(ParquetFile file, String variable) {
       this.file = file;
       this.variable = variable;
+      this.marksLive = file.rowCount() <= file.fileRows() / 2;
+      RoaringBitmap marked = marked();
+      this.first = marked.first();
+      this.last = marked.last();
+      // A power of two lets positions wrap around, so that none is ever out of range.
+      long window = 2 * Long.highestOneBit(Math.max(last - first, Byte.SIZE));
+      this.length = Math.min(window, file.fileRows());
     }
 
-    String variable() {
-      return variable;
+    /** A condition on a row's position. */
+    String isLive(String position) {
+      String index = wraps() ? "(" + position + " & " + (length - 1) + ")" : position;
+      String bit = "get_bit(getvariable('" + variable + "'), " + index + "::INT)";
+      String inWindow = position + " BETWEEN " + first + " AND " + last;
+      if (marksLive) {
+        return inWindow + " AND " + bit + " = 1";
+      }
+      // As an OR, the rows outside the window would cost twice as much.
+      return wraps()
+          ? "CASE WHEN " + inWindow + " THEN " + bit + " = 0 ELSE true END"
+          : bit + " = 0";
+    }
+
+    private byte[] bits() {
+      byte[] bits = new byte[size()];
+      int wrap = wraps() ? (int) (length - 1) : -1;
+      marked().forEach((int row) -> bits[(row & wrap) >>> 3] |= (byte) (0x80 >>> (row & 7)));
+      return bits;
+    }
+
+    private RoaringBitmap marked() {
+      return marksLive ? RoaringBitmap.flip(file.deleted(), 0L, file.fileRows()) : file.deleted();
+    }
+
+    private boolean wraps() {
+      return length < file.fileRows();
     }
 
     private int size() {
-      return Math.toIntExact(file.fileRows() / 8 + 1);
+      return Math.toIntExact(length / Byte.SIZE + 1);
     }
   }
 }

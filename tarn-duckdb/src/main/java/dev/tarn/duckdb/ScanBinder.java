@@ -155,17 +155,7 @@ public final class ScanBinder implements AutoCloseable {
     }
     Masks.Mask mask = masks.acquire(file);
     releases.add(() -> masks.release(mask));
-    String live = "get_bit(getvariable('" + mask.variable() + "'), f.file_row_number::INT) = 0";
-    if (file.rowCount() > file.fileRows() / 2) {
-      return " WHERE " + live;
-    }
-    RoaringBitmap kept = RoaringBitmap.flip(deleted, 0L, file.fileRows());
-    return " WHERE f.file_row_number BETWEEN "
-        + kept.first()
-        + " AND "
-        + kept.last()
-        + " AND "
-        + live;
+    return " WHERE " + mask.isLive("f.file_row_number");
   }
 
   private static String list(RoaringBitmap positions) {

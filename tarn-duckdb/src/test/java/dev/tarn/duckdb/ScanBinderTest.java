@@ -85,6 +85,26 @@ class ScanBinderTest {
   }
 
   @Test
+  void marksThatLieCloseTogetherApplyNowhereElse() {
+    Random random = new Random(1);
+    for (int span : new int[] {8, 9, 16, 17, 127, 128, 129, 255, 256, 257, 511, 512, 513}) {
+      int first = random.nextInt(1000 - span);
+      RoaringBitmap marked = RoaringBitmap.bitmapOf(first, first + span - 1);
+      IntStream.range(first, first + span).filter(row -> random.nextInt(4) > 0).forEach(marked::add);
+      RoaringBitmap others = RoaringBitmap.flip(marked, 0L, 1000L);
+
+      assertThat(live(marked)).as("%d deleted from %d", span, first).isEqualTo(others);
+      assertThat(live(others)).as("%d live from %d", span, first).isEqualTo(marked);
+    }
+  }
+
+  private RoaringBitmap live(RoaringBitmap deleted) {
+    Scan scan = new Scan(List.of(new ParquetFile(file, 1000, deleted)), 1);
+    return RoaringBitmap.bitmapOf(
+        read(scan, ID).stream().mapToInt(row -> ((Long) row.get(0)).intValue()).toArray());
+  }
+
+  @Test
   void everyTypeSurvivesArrowPartsAndDefaults() throws IOException {
     UUID uuid = UUID.fromString("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11");
     Map<String, Object> values = new LinkedHashMap<>();
