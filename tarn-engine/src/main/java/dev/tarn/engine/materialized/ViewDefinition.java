@@ -64,6 +64,10 @@ public record ViewDefinition(
     public TableName tableName() {
       return new TableName(schema, name);
     }
+
+    public boolean uses(String column) {
+      return columns.stream().anyMatch(known -> known.used() && Names.same(known.name(), column));
+    }
   }
 
   /** A column of a base. Only a change to one that is used makes the view invalid. */

@@ -101,8 +101,7 @@ public final class ViewVersion implements Relation {
   }
 
   private boolean uses(TableName base, String column) {
-    return view.definition().base(base).orElseThrow().columns().stream()
-        .anyMatch(known -> known.used() && Names.same(known.name(), column));
+    return view.definition().base(base).orElseThrow().uses(column);
   }
 
   public List<Relation> bases() {

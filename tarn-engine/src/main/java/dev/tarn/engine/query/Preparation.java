@@ -1,5 +1,6 @@
 package dev.tarn.engine.query;
 
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.error.ErrorCode;
@@ -50,7 +51,7 @@ final class Preparation {
   private final boolean namesAreCertain;
 
   /** SQL that is ready to run, the views that answer it, and the steps that explain it. */
-  record Prepared(String sql, List<Route> routes, List<PlanStep> steps) {}
+  record Prepared(String sql, List<Route> routes, Supplier<List<PlanStep>> steps) {}
 
   Preparation(
       Router.Context context,
@@ -131,7 +132,7 @@ final class Preparation {
   }
 
   Prepared unrouted(List<PlanStep> skipped) {
-    return install(text, binder.closure(names, Map.of()), List.of(), skipped);
+    return install(text, binder.closure(names, Map.of()), List.of(), () -> skipped);
   }
 
   Prepared routed(List<View> views, Router.Options options, Patches patches) {
@@ -143,20 +144,6 @@ final class Preparation {
     if (!namesAreCertain) {
       read.addAll(names);
     }
-    List<PlanStep> steps =
-        Stream.concat(
-                router.routes().stream()
-                    .map(
-                        route ->
-                            new PlanStep(
-                                "view", route.view().view().name().toString(), route.detail())),
-                router.refusals().entrySet().stream()
-                    .map(
-                        refusal ->
-                            new PlanStep(
-                                "skipped", refusal.getKey().toString(), refusal.getValue())))
-            .distinct()
-            .toList();
     String sql = rewritten.equals(tree) ? text : rewritten.sql();
     List<Binding> bindings = routed.closure(read);
     // Each SELECT was checked alone, but a set operation's ORDER BY can name what is inside one.
@@ -164,7 +151,17 @@ final class Preparation {
         && (tree.selects().size() > 1 || !reads().plainViews().isEmpty())) {
       checkUnchanged(sql, bindings, columns);
     }
-    return install(sql, bindings, router.routes(), steps);
+    return install(sql, bindings, router.routes(), () -> steps(router));
+  }
+
+  private static List<PlanStep> steps(Router router) {
+    Stream<PlanStep> used =
+        router.routes().stream()
+            .map(route -> new PlanStep("view", route.view().view().name().toString(), route.detail()));
+    Stream<PlanStep> skipped =
+        router.refusals().entrySet().stream()
+            .map(refusal -> new PlanStep("skipped", refusal.getKey().toString(), refusal.getValue()));
+    return Stream.concat(used, skipped).distinct().toList();
   }
 
   private void checkUnchanged(String sql, List<Binding> bindings, List<ResultColumn> columns) {
@@ -180,7 +177,7 @@ final class Preparation {
   }
 
   private Prepared install(
-      String sql, List<Binding> bindings, List<Route> routes, List<PlanStep> steps) {
+      String sql, List<Binding> bindings, List<Route> routes, Supplier<List<PlanStep>> steps) {
     List<PlanStep> scans =
         installer.install(
             bindings,
@@ -188,7 +185,7 @@ final class Preparation {
                 ? Map.of()
                 : installer.needs(
                     sql, bindings, reads().trees().stream().anyMatch(QueryTree::hasCondition)));
-    return new Prepared(sql, routes, Stream.concat(steps.stream(), scans.stream()).toList());
+    return new Prepared(sql, routes, () -> Stream.concat(steps.get().stream(), scans.stream()).toList());
   }
 
   /** DuckDB knows only the tables that the query names, so its hints at others would mislead. */

@@ -97,7 +97,7 @@ public final class QueryRunner implements AutoCloseable {
         (prepared, snapshot) -> {
           PlanStep plan = new PlanStep("plan", "", PlanText.of(duck.connection(), prepared.sql()));
           snapshot.close();
-          return Stream.concat(prepared.steps().stream(), Stream.of(plan)).toList();
+          return Stream.concat(prepared.steps().get().stream(), Stream.of(plan)).toList();
         });
   }
 

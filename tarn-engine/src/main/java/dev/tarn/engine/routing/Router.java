@@ -41,6 +41,7 @@ public final class Router {
   private final Options options;
   private final List<Route> routes = new ArrayList<>();
   private final Map<TableName, String> refusals = new TreeMap<>();
+  private final Map<View, Block> lackingColumns = new HashMap<>();
   private final Map<TableName, ViewVersion> opened = new HashMap<>();
 
   /** The parts of a session that routing works with. */
@@ -82,10 +83,20 @@ public final class Router {
     return routes;
   }
 
-  /** Why each view that was not used was passed over. */
+  /** Why each view that was not used was passed over. It can cost more than the routing did. */
   public Map<TableName, String> refusals() {
+    lackingColumns.forEach((view, block) -> refusals.put(view.name(), mismatch(block, view)));
     routes.forEach(route -> refusals.remove(route.view().view().name()));
     return refusals;
+  }
+
+  private String mismatch(Block block, View view) {
+    try {
+      new ViewMatcher(context.oracle).match(block, view.plan().orElseThrow());
+      return "the query names a column that it does not read";
+    } catch (NotUnderstood refusal) {
+      return refusal.reason();
+    }
   }
 
   /** A view that stores its finished result answers just its own query. */
@@ -181,9 +192,12 @@ public final class Router {
   private List<Candidate> candidates(Block block, List<View> planned) {
     ViewMatcher matcher = new ViewMatcher(context.oracle);
     List<Candidate> candidates = new ArrayList<>();
+    NeededColumns needed = new NeededColumns(block);
     for (View view : planned) {
       try {
-        if (block.join().inputs().stream()
+        if (!needed.areReadBy(view.definition())) {
+          lackingColumns.put(view, block);
+        } else if (block.join().inputs().stream()
             .anyMatch(input -> view.definition().reads(input.name()))) {
           Rollup rollup = matcher.match(block, view.plan().orElseThrow());
           candidates.add(new Candidate(freshness(view), rollup));
