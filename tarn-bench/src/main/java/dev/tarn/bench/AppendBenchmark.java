@@ -11,15 +11,18 @@ import java.util.stream.IntStream;
 final class AppendBenchmark {
   private AppendBenchmark() {}
 
-  static void run(Path folder, int rows, int rounds) throws IOException, InterruptedException {
+  static Map<Target, Double> run(Path folder, int rows, int rounds)
+      throws IOException, InterruptedException {
     OrderStream stream = new OrderStream(rows, false);
-    Function<Path, Double> tarn =
+    Measure.Work<Double> tarn =
         warehouse -> rate(stream, new TarnSubject(warehouse, TarnSubject.KeyShape.NONE, Map.of()));
     try (FlussCluster cluster = FlussCluster.start(folder)) {
-      Race race = new Race();
-      race.add("Tarn", () -> Measure.inFolder(tarn));
-      race.add("Fluss", () -> rate(stream, new FlussSubject(cluster, FlussSubject.Kind.LOG)));
-      race.run(rounds, "Rows/s");
+      Race race =
+          new Race()
+              .add("Tarn", () -> Measure.inFolder(tarn))
+              .add("Fluss", () -> rate(stream, new FlussSubject(cluster, FlussSubject.Kind.LOG)));
+      List<Double> rates = List.copyOf(race.run(rounds, "Rows/s").values());
+      return Map.of(Target.APPENDS, rates.get(0) / rates.get(1));
     }
   }
 
@@ -32,7 +35,7 @@ final class AppendBenchmark {
           IntStream.range(0, stream.commitsPerPhase())
               .mapToObj(commit -> subject.prepare(stream, commit))
               .toList();
-      System.gc();
+      Measure.settle();
       double seconds = Measure.seconds(() -> commits.forEach(Runnable::run));
       subject.readBack().requireEqual(expected, subject.getClass().getSimpleName());
       return rows / seconds;

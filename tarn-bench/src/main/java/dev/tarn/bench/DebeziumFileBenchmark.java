@@ -32,7 +32,7 @@ final class DebeziumFileBenchmark {
   private DebeziumFileBenchmark() {}
 
   /** The file has a load of so many rows, and as many changes. */
-  static void run(int loadRows, int rounds) {
+  static double run(int loadRows, int rounds) {
     OrderStream stream = new OrderStream(loadRows, false);
     long lines = 2L * loadRows;
     List<Double> duck = new ArrayList<>();
@@ -52,24 +52,7 @@ final class DebeziumFileBenchmark {
               }
               return file.toFile().length();
             });
-    Measure.header(
-        "Reader of lines of " + bytes / lines + " bytes",
-        "Lines/s, median",
-        "Lowest",
-        "Highest",
-        "Ratio");
-    report("DuckDB read_json", duck, duck);
-    report("tarn ingest", tarn, duck);
-  }
-
-  private static void report(String name, List<Double> rates, List<Double> peer) {
-    double median = Measure.median(rates);
-    Measure.row(
-        name,
-        median,
-        Collections.min(rates),
-        Collections.max(rates),
-        median / Measure.median(peer));
+    return Race.share("Lines/s, of " + bytes / lines + " bytes", "DuckDB's read_json", duck, tarn);
   }
 
   /** What {@link #PARSE} must count: the events, the deletes, and each field of the new rows. */

@@ -1,6 +1,5 @@
 package dev.tarn.bench;
 
-import dev.tarn.bench.StreamBenchmark.Contender;
 import dev.tarn.kudulocal.LocalKudu;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,20 +12,12 @@ final class KuduBenchmark {
   static void run(int rows, int rounds, int bufferRows) {
     try (LocalKudu cluster = LocalKudu.start(1)) {
       Function<Path, KuduOrders> orders = folder -> new KuduOrders(cluster, bufferRows);
-      StreamBenchmark.compare(
-          rows,
-          rounds,
-          List.of(
-              new Contender(
-                  "Bare kudu-client", false, folder -> new BareKuduSubject(orders.apply(folder))),
-              new Contender(
-                  "Tarn, from batches",
-                  false,
-                  folder -> new TarnKuduSubject(orders.apply(folder), folder, false)),
-              new Contender(
-                  "Tarn, from CSV files",
-                  false,
-                  folder -> new TarnKuduSubject(orders.apply(folder), folder, true))));
+      OrderStream stream = new OrderStream(rows, false);
+      new Race()
+          .add("Bare kudu-client", () -> stream.rate(folder -> new BareKuduSubject(orders.apply(folder))))
+          .add("Tarn, from batches", () -> stream.rate(folder -> new TarnKuduSubject(orders.apply(folder), folder, false)))
+          .add("Tarn, from CSV files", () -> stream.rate(folder -> new TarnKuduSubject(orders.apply(folder), folder, true)))
+          .run(rounds, "Changes/s");
     }
   }
 }

@@ -44,11 +44,12 @@ final class KuduQueryBenchmark {
     try (LocalKudu cluster = LocalKudu.start(1, FLUSH_SOON, Map.of())) {
       Settings settings = Settings.of(Map.of("kudu.masters", cluster.masters()));
       for (boolean exclusive : List.of(false, true)) {
-        Measure.runInFolder(
+        Measure.inFolder(
             folder -> {
               try (Engine engine = Warehouses.open(folder, settings, notice -> {});
                   Session session = engine.session(notice -> {})) {
                 new KuduQueryBenchmark(session, rounds).measure(rows, exclusive);
+ return folder;
               }
             });
       }

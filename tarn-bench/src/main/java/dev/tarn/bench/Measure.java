@@ -1,5 +1,7 @@
 package dev.tarn.bench;
 
+import java.util.concurrent.locks.LockSupport;
+import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.lake.io.Disk;
@@ -12,12 +14,26 @@ import java.util.function.Function;
 
 /** Timing, and the folders that benchmarks work in. */
 final class Measure {
+  private static final Duration QUIET = Duration.ofMillis(200);
+
   private Measure() {}
 
   static double seconds(Runnable work) {
     long start = System.nanoTime();
     work.run();
     return (System.nanoTime() - start) / 1e9;
+  }
+
+  /** Collects garbage and waits until this process is idle, so that no earlier work is timed. */
+  static void settle() {
+    System.gc();
+    Duration used = Duration.ZERO;
+    Duration before;
+    do {
+      before = used;
+      LockSupport.parkNanos(QUIET.toNanos());
+      used = ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
+    } while (used.minus(before).compareTo(QUIET.dividedBy(4)) > 0);
   }
 
   static double median(List<Double> values) {
@@ -35,28 +51,20 @@ final class Measure {
   }
 
   /** Work that needs a folder, and may fail in any way. */
-  interface Work {
-    void run(Path folder) throws Exception;
-  }
-
-  static void runInFolder(Work work) {
-    inFolder(
-        folder -> {
-          try {
-            work.run(folder);
-            return folder;
-          } catch (Exception e) {
-            throw new IllegalStateException(e);
-          }
-        });
+  interface Work<T> {
+    T run(Path folder) throws Exception;
   }
 
   /** Runs work in a new folder under {@code java.io.tmpdir}, and removes the folder. */
-  static <T> T inFolder(Function<Path, T> work) {
+  static <T> T inFolder(Work<T> work) {
     Path folder = Path.of(System.getProperty("java.io.tmpdir"), "tarn-bench-" + UUID.randomUUID());
     Disk.createFolder(folder);
     try {
-      return work.apply(folder);
+      return work.run(folder);
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
     } finally {
       Disk.delete(folder);
     }

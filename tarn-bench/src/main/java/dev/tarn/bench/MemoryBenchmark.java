@@ -1,5 +1,6 @@
 package dev.tarn.bench;
 
+import java.util.Map;
 import dev.tarn.lake.io.Disk;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -10,12 +11,13 @@ import java.util.List;
 
 /** The memory that a process with a 2 GB heap needs to load and update a table. Linux only. */
 final class MemoryBenchmark {
+  private static final String RESULTS = "results";
   private static final int BATCHES = 10;
   private static final int STRIDE = 100;
 
   private MemoryBenchmark() {}
 
-  static void run(Path folder, long rows) throws IOException, InterruptedException {
+  static Map<Target, Double> run(Path folder, long rows) throws IOException, InterruptedException {
     List<String> command =
         List.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -31,6 +33,8 @@ final class MemoryBenchmark {
     if (status != 0) {
       throw new IllegalStateException("The process with a 2 GB heap ended with status " + status);
     }
+    List<Double> found = Files.readAllLines(folder.resolve(RESULTS)).stream().map(Double::valueOf).toList();
+    return Map.of(Target.RESIDENT, found.get(0) / 1e9, Target.INDEX, found.get(1));
   }
 
   /** The process that is measured. It prints the table. */
@@ -39,9 +43,10 @@ final class MemoryBenchmark {
 
     public static void main(String[] arguments) throws IOException {
       long rows = Long.parseLong(arguments[1]);
-      try (LargeTable table = new LargeTable(Path.of(arguments[0]), rows, STRIDE)) {
+      try (LargeTable table = new LargeTable(Path.of(arguments[0], "warehouse"), rows, STRIDE)) {
         long heapBefore = liveHeap();
         double load = table.load();
+        Measure.settle();
         // Whatever else the load left on the heap counts too, so this is an upper bound.
         long index = liveHeap() - heapBefore + indexFiles();
         double updates = 0;
@@ -49,22 +54,16 @@ final class MemoryBenchmark {
           updates += table.update();
         }
         table.requireExact();
-        Measure.header(
-            "Keys", "Load, s", "Updates", "Updates, s", "Peak resident, MB", "Index, bytes a key");
-        Measure.row(
-            rows,
-            load,
-            BATCHES * rows / STRIDE,
-            updates,
-            peakResident() / 1_000_000,
-            (double) index / rows);
+        Measure.header("Keys", "Load, s", "Updates", "Updates, s");
+        Measure.row(rows, load, BATCHES * rows / STRIDE, updates);
+        Files.writeString(
+            Path.of(arguments[0], RESULTS), peakResident() + "\n" + (double) index / rows);
       }
     }
   }
 
   private static long liveHeap() {
     System.gc();
-    // A running compaction fills the heap again at once, so take what the collection left.
     return ManagementFactory.getMemoryPoolMXBeans().stream()
         .filter(pool -> pool.getCollectionUsage() != null)
         .mapToLong(pool -> pool.getCollectionUsage().getUsed())

@@ -1,5 +1,7 @@
 package dev.tarn.bench;
 
+import java.nio.file.Path;
+import java.util.function.Function;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -84,6 +86,16 @@ final class OrderStream {
     return Order.of(ids[change], change, change);
   }
 
+  /** {@link #applyTo} a subject that is opened in a new folder. */
+  double rate(Function<Path, Subject> open) {
+    return Measure.inFolder(
+        folder -> {
+          try (Subject subject = open.apply(folder)) {
+            return applyTo(subject);
+          }
+        });
+  }
+
   /**
    * Applies the stream, checks the rows that it leaves, and returns the timed changes per second.
    */
@@ -95,8 +107,7 @@ final class OrderStream {
         IntStream.range(commitsPerPhase(), 2 * commitsPerPhase())
             .mapToObj(commit -> subject.prepare(this, commit))
             .toList();
-    // The prepared input must not be charged to the subject as young garbage.
-    System.gc();
+    Measure.settle();
     double seconds = Measure.seconds(() -> commits.forEach(Runnable::run));
     subject.readBack().requireEqual(expected, subject.getClass().getSimpleName());
     return loadRows / seconds;

@@ -1,8 +1,10 @@
 package dev.tarn.bench;
 
+import java.nio.file.Files;
+import java.util.stream.Collectors;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
-import dev.tarn.bench.StreamBenchmark.Contender;
 import dev.tarn.kudulocal.LocalKudu;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,38 +14,49 @@ import org.jspecify.annotations.Nullable;
 
 /** The standard stream in Tarn and in other systems, in turn. */
 final class PeerBenchmark {
+  private static final String TARN = "Tarn";
   private static final int KUDU_FLUSH_ROWS = 10_000;
 
   private PeerBenchmark() {}
 
   /** The other systems. */
   enum Peer {
-    PAIMON("Paimon"),
-    ICEBERG("Iceberg's equality writer"),
-    ICEBERG_TUNED("Iceberg's equality writer, tuned"),
-    KUDU("Kudu"),
-    FLUSS("Fluss");
+    ICEBERG_TUNED("Iceberg's equality writer, tuned", Target.ICEBERG_TUNED),
+    ICEBERG("Iceberg's equality writer", Target.ICEBERG),
+    PAIMON("Paimon", Target.PAIMON),
+    KUDU("Kudu", Target.KUDU),
+    FLUSS("Fluss", Target.FLUSS);
 
     private final String title;
+    private final Target target;
 
-    Peer(String title) {
+    Peer(String title, Target target) {
       this.title = title;
+      this.target = target;
     }
   }
 
   /** Servers last through all rounds, so that they warm up too. Each round has a new table. */
-  static void run(Path folder, Set<Peer> peers, int rows, int rounds)
+  static Map<Target, Double> run(
+      Path folder, Set<Peer> peers, int rows, int rounds, @Nullable Path chart)
       throws IOException, InterruptedException {
+    OrderStream stream = new OrderStream(rows, false);
     try (LocalKudu kudu = peers.contains(Peer.KUDU) ? LocalKudu.start(1) : null;
         FlussCluster fluss = peers.contains(Peer.FLUSS) ? FlussCluster.start(folder) : null) {
       Race race = new Race();
-      race.add("Tarn", () -> Contender.tarn("Tarn", TarnSubject.KeyShape.BIGINT, false).run(rows));
-      for (Peer peer : peers) {
-        race.add(
-            peer.title,
-            () -> new Contender(peer.title, false, opener(peer, kudu, fluss)).run(rows));
+      race.add(
+          TARN,
+          () -> stream.rate(own -> new TarnSubject(own, TarnSubject.KeyShape.BIGINT, Map.of())));
+      peers.forEach(peer -> race.add(peer.title, () -> stream.rate(opener(peer, kudu, fluss))));
+      Map<String, Double> rates = race.run(rounds, "Changes/s");
+      if (chart != null) {
+        Files.writeString(chart, BarChart.svg("Changes a second on the standard stream", rates));
       }
-      race.run(rounds, "Changes/s");
+      return peers.stream()
+          .collect(
+              Collectors.toMap(
+                  peer -> peer.target,
+                  peer -> requireNonNull(rates.get(TARN)) / requireNonNull(rates.get(peer.title))));
     }
   }
 

@@ -1,41 +1,59 @@
 package dev.tarn.bench;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.Collections;
 import java.util.function.DoubleSupplier;
-
-/** Systems that do the same work in turn, and how many times faster the first is than each. */
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.ArrayList;
+/** Systems that do the same work in turn. */
 final class Race {
-  private final List<Entrant> entrants = new ArrayList<>();
+  // On two cores, the JIT compiler is still at work through the second.
+  private static final int WARM_UP_ROUNDS = 2;
 
-  private record Entrant(String name, DoubleSupplier rate, List<Double> rates) {}
+  private final Map<String, DoubleSupplier> entrants = new LinkedHashMap<>();
 
   /** {@code rate} does the work once, checks it, and returns its speed. */
-  void add(String name, DoubleSupplier rate) {
-    entrants.add(new Entrant(name, rate, new ArrayList<>()));
+  Race add(String name, DoubleSupplier rate) {
+    entrants.put(name, rate);
+    return this;
   }
 
-  /** Runs one round to warm up, then the timed ones, and prints the table. */
-  void run(int rounds, String unit) {
-    for (int round = -1; round < rounds; round++) {
-      for (Entrant entrant : entrants) {
-        double rate = entrant.rate().getAsDouble();
+  /** Warms up, runs the timed rounds, prints the table, and returns each entrant's median. */
+  Map<String, Double> run(int rounds, String unit) {
+    Map<String, List<Double>> rates = new LinkedHashMap<>();
+    for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
+      for (Map.Entry<String, DoubleSupplier> entrant : entrants.entrySet()) {
+        double rate = entrant.getValue().getAsDouble();
         if (round >= 0) {
-          entrant.rates().add(rate);
+          rates.computeIfAbsent(entrant.getKey(), unused -> new ArrayList<>()).add(rate);
         }
       }
     }
-    Entrant first = entrants.get(0);
-    Measure.header("Writer", unit + ", median", "Lowest", "Highest", first.name() + "'s lead");
-    for (Entrant entrant : entrants) {
-      List<Double> rates = entrant.rates();
-      Measure.row(
-          entrant.name(),
-          Measure.median(rates),
-          Collections.min(rates),
-          Collections.max(rates),
-          Measure.median(first.rates()) / Measure.median(rates));
-    }
+    return print(rates, unit);
+  }
+
+  /** Prints two systems' rates, and returns Tarn's as a share of the peer's. */
+  static double share(String unit, String peer, List<Double> theirs, List<Double> ours) {
+    Map<String, List<Double>> rates = new LinkedHashMap<>(Map.of(peer, theirs));
+    rates.put("Tarn", ours);
+    print(rates, unit);
+    return Measure.median(ours) / Measure.median(theirs);
+  }
+
+  private static Map<String, Double> print(Map<String, List<Double>> rates, String unit) {
+    Map<String, Double> medians = new LinkedHashMap<>();
+    rates.forEach((name, measured) -> medians.put(name, Measure.median(measured)));
+    double first = medians.values().iterator().next();
+    Measure.header("System", unit + ", median", "Lowest", "Highest", "Share of the first");
+    rates.forEach(
+        (name, measured) ->
+            Measure.row(
+                name,
+                Measure.median(measured),
+                Collections.min(measured),
+                Collections.max(measured),
+                Measure.median(measured) / first));
+    return medians;
   }
 }

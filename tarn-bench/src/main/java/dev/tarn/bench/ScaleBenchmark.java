@@ -1,5 +1,6 @@
 package dev.tarn.bench;
 
+import java.util.Map;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,7 +20,7 @@ final class ScaleBenchmark {
     }
   }
 
-  static void run(long rows, int rounds) {
+  static Map<Target, Double> run(long rows, int rounds) {
     measure(rows);
     List<Times> smaller = new ArrayList<>();
     List<Times> larger = new ArrayList<>();
@@ -32,7 +33,9 @@ final class ScaleBenchmark {
     Measure.header("Rows", "Load, s", "100,000 updates, ms");
     Measure.row(rows, small.load(), 1000 * small.batch());
     Measure.row(10 * rows, large.load(), 1000 * large.batch());
-    Measure.row("Ratio", large.load() / small.load(), large.batch() / small.batch());
+    return Map.of(
+        Target.LOAD_GROWTH, large.load() / small.load(),
+        Target.BATCH_GROWTH, large.batch() / small.batch());
   }
 
   private static Times measure(long rows) {
@@ -40,6 +43,7 @@ final class ScaleBenchmark {
         folder -> {
           try (LargeTable table = new LargeTable(folder, rows, rows / OrderStream.COMMIT_ROWS)) {
             double load = table.load();
+            Measure.settle();
             double batch = Measure.median(Stream.generate(table::update).limit(BATCHES).toList());
             table.requireExact();
             return new Times(load, batch);

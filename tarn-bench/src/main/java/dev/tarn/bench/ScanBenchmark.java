@@ -1,5 +1,7 @@
 package dev.tarn.bench;
 
+import java.util.Map;
+import java.util.EnumMap;
 import dev.tarn.core.type.Values;
 import dev.tarn.duckdb.DuckConnection;
 import dev.tarn.duckdb.DuckDb;
@@ -16,11 +18,12 @@ import java.util.Set;
 final class ScanBenchmark {
   private static final String QUERY =
       "SELECT region, count(*), sum(amount) FROM sales GROUP BY 1 ORDER BY 1";
-  private static final int RUNS = 15;
+  private static final int RUNS = 41;
 
   private ScanBenchmark() {}
 
-  static void run(Path folder, long rows) {
+  static Map<Target, Double> run(Path folder, long rows) {
+    Map<Target, Double> ratios = new EnumMap<>(Target.class);
     try (Engine engine = Warehouses.open(folder.resolve("warehouse"));
         Session session = engine.session(unused -> {});
         DuckDb duck = DuckDb.open(folder);
@@ -41,6 +44,7 @@ final class ScanBenchmark {
                 + file
                 + " (COMPRESSION zstd)");
         plain.execute("CREATE OR REPLACE VIEW sales AS FROM " + file);
+        Measure.settle();
         List<Double> theirs = new ArrayList<>();
         List<Double> ours = new ArrayList<>();
         Set<Object> answers = new HashSet<>();
@@ -51,12 +55,11 @@ final class ScanBenchmark {
         if (answers.size() != 1) {
           throw new IllegalStateException("The answers differ: " + answers);
         }
-        Measure.row(
-            percent + "%",
-            Measure.median(theirs),
-            Measure.median(ours),
-            Measure.median(ours) / Measure.median(theirs));
+        double ratio = Measure.median(ours) / Measure.median(theirs);
+        Measure.row(percent + "%", Measure.median(theirs), Measure.median(ours), ratio);
+        ratios.put(percent == 0 ? Target.SCAN : Target.SCAN_WITH_DELETES, ratio);
       }
     }
+    return ratios;
   }
 }

@@ -34,7 +34,7 @@ final class StartBenchmark {
     }
   }
 
-  static void run(Path folder) throws IOException {
+  static double run(Path folder) throws IOException {
     String classPath =
         Stream.of(BareDuckDb.class, DuckDBDriver.class)
             .map(type -> type.getProtectionDomain().getCodeSource().getLocation().getPath())
@@ -55,10 +55,10 @@ final class StartBenchmark {
       yardstick.add(millis(bare));
       tarn.add(millis(tarn(folder, "SELECT sum(i) FROM t")));
     }
-    Measure.header("Process", "ms", "Ratio");
-    Measure.row("A JVM with DuckDB", Measure.median(yardstick), 1);
-    Measure.row(
-        "tarn sql -e", Measure.median(tarn), Measure.median(tarn) / Measure.median(yardstick));
+    Measure.header("Process", "ms");
+    Measure.row("A JVM with DuckDB", Measure.median(yardstick));
+    Measure.row("tarn sql -e", Measure.median(tarn));
+    return Measure.median(tarn) / Measure.median(yardstick);
   }
 
   private static List<String> tarn(Path folder, String sql) {

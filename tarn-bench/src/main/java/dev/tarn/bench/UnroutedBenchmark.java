@@ -1,5 +1,7 @@
 package dev.tarn.bench;
 
+import java.util.Collections;
+import java.util.Map;
 import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Result;
@@ -51,16 +53,16 @@ final class UnroutedBenchmark {
     this.viewed = viewed;
   }
 
-  static void run(Path folder) {
+  static Map<Target, Double> run(Path folder) {
     try (Engine first = Warehouses.open(folder.resolve("bare"));
         Engine second = Warehouses.open(folder.resolve("viewed"));
         Session bare = first.session(unused -> {});
         Session viewed = second.session(unused -> {})) {
-      new UnroutedBenchmark(bare, viewed).run();
+      return Map.of(Target.UNROUTED, new UnroutedBenchmark(bare, viewed).mostAdded());
     }
   }
 
-  private void run() {
+  private double mostAdded() {
     inBoth(Dashboard.TABLE);
     inBoth("INSERT INTO sales " + Dashboard.rows(0, ROWS, ROWS));
     int views = 0;
@@ -77,15 +79,20 @@ final class UnroutedBenchmark {
     IntFunction<String> aggregate =
         n -> "SELECT region, sum(amount) FROM sales WHERE id >= " + n + " GROUP BY 1 ORDER BY 1";
     Measure.header("Query", "No views, ms", views + " views, ms", "Added, ms");
-    compare("Aggregate, repeated", unused -> aggregate.apply(1));
-    compare("Aggregate, with a new constant each time", aggregate);
-    compare(
-        "Aggregate, each time after a write",
+    IntFunction<String> afterWrite =
         n -> {
           inBoth("UPSERT INTO sales " + Dashboard.rows(n, n + 1L, ROWS));
           return aggregate.apply(n);
-        });
-    compare("Lookup of a new key", n -> "SELECT * FROM sales WHERE id = " + n);
+        };
+    return Collections.max(
+        List.of(
+            compare("Aggregate, repeated", unused -> aggregate.apply(1)),
+            compare("Aggregate, with a new constant each time", aggregate),
+            compare("Aggregate, each time after a write", afterWrite),
+            compare("Lookup of a new key", n -> "SELECT * FROM sales WHERE id = " + n),
+            compare(
+                "Median of columns that views read",
+                n -> "SELECT region, median(amount) + " + n + " FROM sales GROUP BY 1 ORDER BY 1")));
   }
 
   /** Views that the router passed over for some other reason would prove nothing. */
@@ -98,7 +105,7 @@ final class UnroutedBenchmark {
     }
   }
 
-  private void compare(String name, IntFunction<String> queries) {
+  private double compare(String name, IntFunction<String> queries) {
     List<Double> without = new ArrayList<>();
     List<Double> with = new ArrayList<>();
     for (int i = -WARM_UP_RUNS; i < RUNS; i++) {
@@ -115,6 +122,7 @@ final class UnroutedBenchmark {
     }
     double yardstick = Measure.median(without);
     Measure.row(name, yardstick, Measure.median(with), Measure.median(with) - yardstick);
+    return Measure.median(with) - yardstick;
   }
 
   private record Answer(Object rows, double millis) {}

@@ -1,98 +1,144 @@
 package dev.tarn.bench;
 
-import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
-import dev.tarn.engine.Session;
-import java.util.ArrayList;
+import dev.tarn.engine.Result;
 import java.util.List;
-
+import java.util.function.Supplier;
+import java.util.Collections;
+import java.util.function.Function;
+import dev.tarn.embedded.Warehouses;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import dev.tarn.engine.Session;
 /** Dashboard queries from fresh and stale views beside the table, and the cost of a refresh. */
-final class ViewBenchmark {
+final class ViewBenchmark implements AutoCloseable {
   private static final int WARM_UP_PASSES = 200;
-  private static final int ROUTED_PASSES = 31;
+  private static final int ROUTED_PASSES = 101;
 
+  private final Engine engine;
   private final Session session;
   private final long rows;
   private final int rounds;
 
-  private ViewBenchmark(Session session, long rows, int rounds) {
-    this.session = session;
+  /** The medians after a change, in milliseconds. */
+  private record Stale(double slowest, double firstPass, double laterPass, double refresh) {}
+
+  private ViewBenchmark(Path folder, long rows, int rounds) {
+    this.engine = Warehouses.open(folder);
+    this.session = engine.session(unused -> {});
     this.rows = rows;
     this.rounds = rounds;
   }
 
-  static void run(long rows, int rounds) {
-    Measure.inFolder(
-        folder -> {
-          try (Engine engine = Warehouses.open(folder);
-              Session session = engine.session(unused -> {})) {
-            new ViewBenchmark(session, rows, rounds).run();
-            return folder;
-          }
-        });
+  static Map<Target, Double> run(Path folder, long rows, int rounds) {
+    try (ViewBenchmark small = new ViewBenchmark(folder.resolve("small"), rows / 10, rounds);
+        ViewBenchmark large = new ViewBenchmark(folder.resolve("large"), rows, rounds)) {
+      small.load();
+      large.load();
+      List<Double> onSmall = new ArrayList<>();
+      List<Double> onLarge = new ArrayList<>();
+      for (int pass = 0; pass < ROUTED_PASSES; pass++) {
+        onSmall.add(small.passes(1));
+        onLarge.add(large.passes(1));
+      }
+      return large.compare(Measure.median(onLarge), Measure.median(onSmall));
+    }
   }
 
-  private void run() {
+  private void load() {
     session.execute(Dashboard.TABLE);
-    double load = millis(() -> Dashboard.load(session, rows));
+    Dashboard.load(session, rows);
     Dashboard.VIEWS.forEach(session::execute);
+    Measure.settle();
     refresh("FULL");
     passes(WARM_UP_PASSES);
+    Measure.settle();
+  }
+
+  private Map<Target, Double> compare(double fresh, double freshOnATenth) {
     session.execute("SET view_routing = off");
     double unrouted = passes(rounds);
     session.execute("SET view_routing = on");
-    double full = refresh("FULL");
+    double full = median(rounds, () -> refresh("FULL"));
+    requireExact();
+    Stale recent = change("id >= " + (rows - rows / 100) + " AND id % 10 = ");
+    Stale scattered = change("id % 1000 = ");
 
     Measure.header("Work", "ms", "Times faster");
-    Measure.row("Load", load, "");
-    Measure.row("Query, routing off", unrouted, 1);
-    compare("Query, fresh views", passes(ROUTED_PASSES), unrouted);
-    requireExact();
-    Measure.row("Full refresh", full, 1);
-    change("recent", "id >= " + (rows - rows / 100) + " AND id % 10 = ", unrouted, full);
-    change("scattered", "id % 1000 = ", unrouted, full);
+    row("Query, routing off", unrouted, unrouted);
+    row("Query, fresh views", fresh, unrouted);
+    Measure.row("Query, fresh views, a tenth of the rows", freshOnATenth, "");
+    row("Full refresh", full, full);
+    rows("Recent changes", recent, unrouted, full);
+    rows("Scattered changes", scattered, unrouted, full);
+    return Map.of(
+        Target.ROUTED, unrouted / fresh,
+        Target.ROUTED_GROWTH, fresh / freshOnATenth,
+        Target.STALE, unrouted / recent.firstPass,
+        Target.REFRESH, full / recent.refresh);
   }
 
-  /** Each round updates another 0.1% of the rows. */
-  private void change(String kind, String condition, double unrouted, double full) {
-    List<Double> first = new ArrayList<>();
-    List<Double> later = new ArrayList<>();
-    List<Double> refreshes = new ArrayList<>();
-    for (int round = 0; round < rounds; round++) {
+  /** Each round updates another 0.1% of the rows. One more comes first, to warm up and to check. */
+  private Stale change(String condition) {
+    List<Stale> times = new ArrayList<>();
+    for (int round = 0; round <= rounds; round++) {
       session.execute("UPDATE sales SET amount = amount + 1 WHERE " + condition + round % 10);
-      first.add(passes(1));
-      later.add(passes(ROUTED_PASSES));
+      Measure.settle();
+      List<Double> first = Dashboard.QUERIES.stream().map(this::time).toList();
+      double firstPass = first.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
+      double later = passes(ROUTED_PASSES);
       if (round == 0) {
         requireExact();
+        refresh("INCREMENTAL");
+      } else {
+        times.add(new Stale(Collections.max(first), firstPass, later, refresh("INCREMENTAL")));
       }
-      refreshes.add(refresh("INCREMENTAL"));
     }
-    compare("Query, 0.1% " + kind + " changes, first pass", Measure.median(first), unrouted);
-    compare("Query, 0.1% " + kind + " changes, later passes", Measure.median(later), unrouted);
-    compare("Refresh, 0.1% " + kind + " changes", Measure.median(refreshes), full);
+    requireExact();
+    Function<Function<Stale, Double>, Double> median =
+        part -> Measure.median(times.stream().map(part).toList());
+    return new Stale(
+        median.apply(Stale::slowest),
+        median.apply(Stale::firstPass),
+        median.apply(Stale::laterPass),
+        median.apply(Stale::refresh));
   }
 
-  private static void compare(String work, double millis, double yardstick) {
+  private static void rows(String kind, Stale times, double unrouted, double full) {
+    row(kind + ": query, first pass", times.firstPass, unrouted);
+    row(kind + ": slowest query of that pass", times.slowest, unrouted);
+    row(kind + ": query, later passes", times.laterPass, unrouted);
+    row(kind + ": incremental refresh", times.refresh, full);
+  }
+
+  private static void row(String work, double millis, double yardstick) {
     Measure.row(work, millis, yardstick / millis);
   }
 
   /** The mean time of a query, in the median pass over the dashboard. */
   private double passes(int count) {
-    List<Double> times = new ArrayList<>();
-    for (int pass = 0; pass < count; pass++) {
-      times.add(millis(() -> Dashboard.QUERIES.forEach(query -> Dashboard.answer(session, query))));
-    }
-    return Measure.median(times) / Dashboard.QUERIES.size();
+    return median(count, () -> Dashboard.QUERIES.stream().mapToDouble(this::time).average().orElseThrow());
+  }
+
+  private static double median(int count, Supplier<Double> time) {
+    return Measure.median(Stream.generate(time).limit(count).toList());
+  }
+
+  private double time(String query) {
+    return 1000 * Measure.seconds(() -> Dashboard.answer(session, query));
   }
 
   private double refresh(String mode) {
-    return millis(() -> session.execute("REFRESH " + mode + " ANALYTICAL VIEWS"));
+    return 1000 * Measure.seconds(() -> session.execute("REFRESH " + mode + " ANALYTICAL VIEWS"));
   }
 
   private void requireExact() {
     for (String query : Dashboard.QUERIES) {
-      boolean isRouted = !session.execute(query).views().isEmpty();
-      Object routed = Dashboard.answer(session, query);
+      Result result = session.execute(query);
+      boolean isRouted = !result.views().isEmpty();
+      Object routed = Dashboard.read(result);
       session.execute("SET view_routing = off");
       if (!isRouted || !routed.equals(Dashboard.answer(session, query))) {
         throw new IllegalStateException("Not routed, or answered wrongly: " + query);
@@ -101,7 +147,10 @@ final class ViewBenchmark {
     }
   }
 
-  private static double millis(Runnable work) {
-    return 1000 * Measure.seconds(work);
+  @Override
+  public void close() {
+    try (engine) {
+      session.close();
+    }
   }
 }

@@ -24,7 +24,7 @@ final class WireWriteBenchmark {
 
   private WireWriteBenchmark() {}
 
-  static void run(Path folder, int rounds) throws Exception {
+  static double run(Path folder, int rounds) throws Exception {
     try (PostgresProcess postgres =
             new PostgresProcess(
                 Files.createDirectory(folder.resolve("postgres")), "wal_level=replica");
@@ -41,20 +41,8 @@ final class WireWriteBenchmark {
           rates.get(i).add(rate(servers.get(i), "round_" + round, SECONDS));
         }
       }
-      Measure.header("Server", "Inserts/s, median", "Lowest", "Highest", "Ratio");
-      report("PostgreSQL", rates.get(0), rates.get(0));
-      report("Tarn", rates.get(1), rates.get(0));
+      return Race.share("Inserts/s", "PostgreSQL", rates.get(0), rates.get(1));
     }
-  }
-
-  private static void report(String name, List<Double> rates, List<Double> peer) {
-    double median = Measure.median(rates);
-    Measure.row(
-        name,
-        median,
-        Collections.min(rates),
-        Collections.max(rates),
-        median / Measure.median(peer));
   }
 
   private static double rate(Callable<Connection> server, String table, int seconds)
