@@ -1,9 +1,10 @@
 package dev.tarn.bench;
 
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Comparator;
+
 /** Rates as horizontal bars, longest first. The first of the given rates is set off in colour. */
 final class BarChart {
   private static final int ROW_HEIGHT = 30;
@@ -32,12 +33,15 @@ final class BarChart {
     StringBuilder bars = new StringBuilder();
     int top = 44;
     for (Map.Entry<String, Double> rate :
-        rates.entrySet().stream().sorted(Map.Entry.comparingByValue(Comparator.reverseOrder())).toList()) {
+        rates.entrySet().stream()
+            .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+            .toList()) {
       long width = Math.round(LONGEST_BAR * rate.getValue() / highest);
       String colour = rate.getKey().equals(first) ? "#0f766e" : "#9ca3af";
       long thousands = Math.round(rate.getValue() / 1000);
       bars.append(
-          String.format(Locale.ROOT, BAR, top, rate.getKey(), width, colour, width + 8, 1000 * thousands));
+          String.format(
+              Locale.ROOT, BAR, top, rate.getKey(), width, colour, width + 8, 1000 * thousands));
       top += ROW_HEIGHT;
     }
     return String.format(Locale.ROOT, PAGE, top + 6, title, bars);

@@ -1,11 +1,11 @@
 package dev.tarn.bench;
 
-import java.util.Map;
-import java.util.EnumMap;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -49,7 +49,8 @@ public final class Benchmarks {
 
   public static void main(String[] arguments) {
     Benchmarks benchmarks = new Benchmarks();
-    int status = new CommandLine(benchmarks).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments);
+    int status =
+        new CommandLine(benchmarks).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments);
     if (!benchmarks.measured.isEmpty()) {
       Target.print(benchmarks.measured);
     }
@@ -73,7 +74,9 @@ public final class Benchmarks {
 
   @Command(description = "The standard stream, beside Paimon, Iceberg, Kudu and Fluss.")
   void stream() {
-    measure("The standard stream", folder -> PeerBenchmark.run(folder, peers, millions(2), rounds, chart));
+    measure(
+        "The standard stream",
+        folder -> PeerBenchmark.run(folder, peers, millions(2), rounds, chart));
   }
 
   @Command(description = "The standard stream with other keys, and with partial updates.")
@@ -83,7 +86,9 @@ public final class Benchmarks {
 
   @Command(description = "A file of Debezium events, beside DuckDB only parsing it.")
   void debezium() {
-    measure("Debezium JSON", folder -> Map.of(Target.DEBEZIUM, DebeziumFileBenchmark.run(millions(2.5), rounds)));
+    measure(
+        "Debezium JSON",
+        folder -> Map.of(Target.DEBEZIUM, DebeziumFileBenchmark.run(millions(2.5), rounds)));
   }
 
   @Command(description = "Appends to a log table, beside Fluss.")
@@ -108,7 +113,9 @@ public final class Benchmarks {
 
   @Command(description = "Single-row inserts over the wire, beside PostgreSQL.")
   void writes() {
-    measure("Single-row writes", folder -> Map.of(Target.WRITES, WireWriteBenchmark.run(folder, rounds)));
+    measure(
+        "Single-row writes",
+        folder -> Map.of(Target.WRITES, WireWriteBenchmark.run(folder, rounds)));
   }
 
   @Command(description = "A cold start, beside a JVM with DuckDB.")

@@ -49,7 +49,7 @@ final class KuduQueryBenchmark {
               try (Engine engine = Warehouses.open(folder, settings, notice -> {});
                   Session session = engine.session(notice -> {})) {
                 new KuduQueryBenchmark(session, rounds).measure(rows, exclusive);
- return folder;
+                return folder;
               }
             });
       }

@@ -1,16 +1,15 @@
 package dev.tarn.bench;
 
-import java.util.concurrent.locks.LockSupport;
-import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.lake.io.Disk;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
-import java.util.function.Function;
+import java.util.concurrent.locks.LockSupport;
 
 /** Timing, and the folders that benchmarks work in. */
 final class Measure {

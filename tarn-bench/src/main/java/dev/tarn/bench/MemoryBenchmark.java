@@ -1,6 +1,5 @@
 package dev.tarn.bench;
 
-import java.util.Map;
 import dev.tarn.lake.io.Disk;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -8,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** The memory that a process with a 2 GB heap needs to load and update a table. Linux only. */
 final class MemoryBenchmark {
@@ -33,7 +33,8 @@ final class MemoryBenchmark {
     if (status != 0) {
       throw new IllegalStateException("The process with a 2 GB heap ended with status " + status);
     }
-    List<Double> found = Files.readAllLines(folder.resolve(RESULTS)).stream().map(Double::valueOf).toList();
+    List<Double> found =
+        Files.readAllLines(folder.resolve(RESULTS)).stream().map(Double::valueOf).toList();
     return Map.of(Target.RESIDENT, found.get(0) / 1e9, Target.INDEX, found.get(1));
   }
 

@@ -1,9 +1,9 @@
 package dev.tarn.bench;
 
 import java.nio.file.Path;
-import java.util.function.Function;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**

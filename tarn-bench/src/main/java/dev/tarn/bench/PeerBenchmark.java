@@ -1,15 +1,15 @@
 package dev.tarn.bench;
 
-import java.nio.file.Files;
-import java.util.stream.Collectors;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.kudulocal.LocalKudu;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The standard stream in Tarn and in other systems, in turn. */

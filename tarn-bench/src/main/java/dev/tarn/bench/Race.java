@@ -1,11 +1,12 @@
 package dev.tarn.bench;
 
-import java.util.List;
-import java.util.Collections;
-import java.util.function.DoubleSupplier;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleSupplier;
+
 /** Systems that do the same work in turn. */
 final class Race {
   // On two cores, the JIT compiler is still at work through the second.

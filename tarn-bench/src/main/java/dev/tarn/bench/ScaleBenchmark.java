@@ -1,8 +1,8 @@
 package dev.tarn.bench;
 
-import java.util.Map;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** What ten times the rows do to the time of a load, and to that of a fixed batch of changes. */

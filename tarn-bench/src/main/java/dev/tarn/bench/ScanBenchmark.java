@@ -1,7 +1,5 @@
 package dev.tarn.bench;
 
-import java.util.Map;
-import java.util.EnumMap;
 import dev.tarn.core.type.Values;
 import dev.tarn.duckdb.DuckConnection;
 import dev.tarn.duckdb.DuckDb;
@@ -10,8 +8,10 @@ import dev.tarn.engine.Engine;
 import dev.tarn.engine.Session;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Group and sum over a table, beside DuckDB on a plain Parquet file that it wrote itself. */

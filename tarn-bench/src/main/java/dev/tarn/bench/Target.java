@@ -1,8 +1,9 @@
 package dev.tarn.bench;
 
-import java.util.TreeMap;
-import java.util.Map;
 import java.math.BigDecimal;
+import java.util.Map;
+import java.util.TreeMap;
+
 /** The speeds that Tarn aims for. Nearly all are ratios of two figures from one run. */
 enum Target {
   PAIMON("Standard stream, times Paimon", Bound.AT_LEAST, 4),

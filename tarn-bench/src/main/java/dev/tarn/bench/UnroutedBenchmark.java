@@ -1,14 +1,14 @@
 package dev.tarn.bench;
 
-import java.util.Collections;
-import java.util.Map;
 import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.Session;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 
 /**
@@ -92,7 +92,8 @@ final class UnroutedBenchmark {
             compare("Lookup of a new key", n -> "SELECT * FROM sales WHERE id = " + n),
             compare(
                 "Median of columns that views read",
-                n -> "SELECT region, median(amount) + " + n + " FROM sales GROUP BY 1 ORDER BY 1")));
+                n ->
+                    "SELECT region, median(amount) + " + n + " FROM sales GROUP BY 1 ORDER BY 1")));
   }
 
   /** Views that the router passed over for some other reason would prove nothing. */

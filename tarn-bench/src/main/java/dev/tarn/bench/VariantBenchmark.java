@@ -1,10 +1,11 @@
 package dev.tarn.bench;
 
 import dev.tarn.bench.TarnSubject.KeyShape;
-import java.util.List;
-import java.util.function.Function;
-import java.util.Map;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
 /** The standard stream in Tarn alone, with other keys and with partial updates. */
 final class VariantBenchmark {
   private VariantBenchmark() {}

@@ -1,17 +1,18 @@
 package dev.tarn.bench;
 
+import dev.tarn.embedded.Warehouses;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Result;
-import java.util.List;
-import java.util.function.Supplier;
-import java.util.Collections;
-import java.util.function.Function;
-import dev.tarn.embedded.Warehouses;
-import java.util.Map;
-import java.util.stream.Stream;
+import dev.tarn.engine.Session;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import dev.tarn.engine.Session;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
 /** Dashboard queries from fresh and stale views beside the table, and the cost of a refresh. */
 final class ViewBenchmark implements AutoCloseable {
   private static final int WARM_UP_PASSES = 200;
@@ -119,7 +120,8 @@ final class ViewBenchmark implements AutoCloseable {
 
   /** The mean time of a query, in the median pass over the dashboard. */
   private double passes(int count) {
-    return median(count, () -> Dashboard.QUERIES.stream().mapToDouble(this::time).average().orElseThrow());
+    return median(
+        count, () -> Dashboard.QUERIES.stream().mapToDouble(this::time).average().orElseThrow());
   }
 
   private static double median(int count, Supplier<Double> time) {

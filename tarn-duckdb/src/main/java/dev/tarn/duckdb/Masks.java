@@ -1,10 +1,10 @@
 package dev.tarn.duckdb;
 
-import org.roaringbitmap.RoaringBitmap;
 import dev.tarn.core.scan.ScanPart.ParquetFile;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The deleted positions of files, as bit strings in a connection's variables. They are kept between

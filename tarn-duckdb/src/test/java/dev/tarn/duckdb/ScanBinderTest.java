@@ -90,7 +90,9 @@ class ScanBinderTest {
     for (int span : new int[] {8, 9, 16, 17, 127, 128, 129, 255, 256, 257, 511, 512, 513}) {
       int first = random.nextInt(1000 - span);
       RoaringBitmap marked = RoaringBitmap.bitmapOf(first, first + span - 1);
-      IntStream.range(first, first + span).filter(row -> random.nextInt(4) > 0).forEach(marked::add);
+      IntStream.range(first, first + span)
+          .filter(row -> random.nextInt(4) > 0)
+          .forEach(marked::add);
       RoaringBitmap others = RoaringBitmap.flip(marked, 0L, 1000L);
 
       assertThat(live(marked)).as("%d deleted from %d", span, first).isEqualTo(others);

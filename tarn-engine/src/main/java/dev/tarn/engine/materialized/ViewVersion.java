@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.store.Table;
 import dev.tarn.core.table.Column;
-import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableName;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.materialized.ViewDefinition.Base;

@@ -1,6 +1,5 @@
 package dev.tarn.engine.query;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.error.ErrorCode;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -157,10 +157,14 @@ final class Preparation {
   private static List<PlanStep> steps(Router router) {
     Stream<PlanStep> used =
         router.routes().stream()
-            .map(route -> new PlanStep("view", route.view().view().name().toString(), route.detail()));
+            .map(
+                route ->
+                    new PlanStep("view", route.view().view().name().toString(), route.detail()));
     Stream<PlanStep> skipped =
         router.refusals().entrySet().stream()
-            .map(refusal -> new PlanStep("skipped", refusal.getKey().toString(), refusal.getValue()));
+            .map(
+                refusal ->
+                    new PlanStep("skipped", refusal.getKey().toString(), refusal.getValue()));
     return Stream.concat(used, skipped).distinct().toList();
   }
 
@@ -185,7 +189,8 @@ final class Preparation {
                 ? Map.of()
                 : installer.needs(
                     sql, bindings, reads().trees().stream().anyMatch(QueryTree::hasCondition)));
-    return new Prepared(sql, routes, () -> Stream.concat(steps.get().stream(), scans.stream()).toList());
+    return new Prepared(
+        sql, routes, () -> Stream.concat(steps.get().stream(), scans.stream()).toList());
   }
 
   /** DuckDB knows only the tables that the query names, so its hints at others would mislead. */

@@ -1,18 +1,20 @@
 package dev.tarn.engine.routing;
 
-import java.util.Collections;
-import java.util.Set;
-import java.util.Map;
 import dev.tarn.core.table.TableName;
-import dev.tarn.engine.materialized.ViewDefinition;
-import dev.tarn.engine.block.Block;
-import java.util.HashMap;
-import java.util.List;
-import java.util.HashSet;
 import dev.tarn.duckdb.syntax.Expr.Field;
+import dev.tarn.engine.block.Block;
 import dev.tarn.engine.block.Join.Input;
+import dev.tarn.engine.materialized.ViewDefinition;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
-/** The columns that a block names. Most views lack one, which is far quicker to see than a match. */
+/**
+ * The columns that a block names. Most views lack one, which is far quicker to see than a match.
+ */
 final class NeededColumns {
   private final Map<TableName, Set<String>> byTable = new HashMap<>();
 
