@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.core.change.Operation;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.scan.ScanPart.ParquetFile;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableDefinition;
 import dev.tarn.core.table.TableSchema;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.roaringbitmap.RoaringBitmap;
 
 class RowPickerTest {
   private static final Column NUMBER = Column.optional(1, "v", DataType.INT);
@@ -158,7 +160,7 @@ class RowPickerTest {
       Path file, Column column, NestedField field, int[] positions) {
     Rows rows = Rows.create(List.of(column));
     try {
-      return RowPicker.open(file, writtenRows, List.of(field))
+      return RowPicker.open(new ParquetFile(file, writtenRows, new RoaringBitmap()), List.of(field))
           .map(
               picker -> {
                 picker.pick(positions, rows);

@@ -13,6 +13,7 @@ import dev.tarn.lake.io.Workers;
 import dev.tarn.lake.layout.Layout;
 import dev.tarn.lake.layout.Partition;
 import dev.tarn.lake.parquet.ParquetWriter;
+import dev.tarn.lake.parquet.RowPicker;
 import dev.tarn.lake.rows.Cells;
 import dev.tarn.lake.rows.Rows;
 import dev.tarn.lake.state.Base;
@@ -22,11 +23,14 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Writes rows to one new data file for each partition that they fall in. */
 public final class DataWriter {
@@ -70,6 +74,40 @@ public final class DataWriter {
         partition ->
             requireNonNull(files.get(partition.getKey()))
                 .write(rows, cluster(rows, partition.getValue()), origin, keys));
+  }
+
+  /**
+   * Adds every row of a file without decoding it, if that gives as good a file.
+   *
+   * @param place what the file is called in the rows' origins
+   * @return false if nothing was added
+   */
+  public boolean copy(DataEntry source, int place) {
+    RowPicker whole =
+        picker(source, shape.stored())
+            .filter(ParquetWriter::canCopy)
+            .filter(unused -> layout.vouchesFor(source.partition(), source.location()))
+            .filter(unused -> clusterColumns(shape).isEmpty())
+            .orElse(null);
+    RowPicker keyPicker = whole == null ? null : picker(source, shape.key()).orElse(null);
+    if (whole == null || keyPicker == null) {
+      return false;
+    }
+    int[] positions = IntStream.range(0, Math.toIntExact(source.rows())).toArray();
+    Keys keys = null;
+    if (shape.hasKey()) {
+      Rows key = Rows.create(shape.key());
+      keyPicker.pick(positions, key);
+      keys = Keys.of(key, 0);
+    }
+    OpenFile file = files.computeIfAbsent(source.partition(), OpenFile::new);
+    file.parquet.copy(whole, shape.stored());
+    file.trace(positions, row -> Address.of(place, row), keys);
+    return true;
+  }
+
+  private Optional<RowPicker> picker(DataEntry source, List<Column> columns) {
+    return RowPicker.open(source.without(new RoaringBitmap()), shape.fields(columns));
   }
 
   /** The columns by which the rows of a file are ordered. */
@@ -130,6 +168,10 @@ public final class DataWriter {
 
     void write(Rows rows, int[] positions, IntToLongFunction origin, @Nullable Keys keys) {
       parquet.write(rows, positions);
+      trace(positions, origin, keys);
+    }
+
+    void trace(int[] positions, IntToLongFunction origin, @Nullable Keys keys) {
       origins = extend(origins, positions, origin);
       if (keys != null) {
         hashes = extend(hashes, positions, keys::hash);

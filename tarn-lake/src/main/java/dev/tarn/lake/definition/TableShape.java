@@ -48,7 +48,12 @@ public record TableShape(
   }
 
   public List<NestedField> storedFields() {
-    return stored.stream().map(column -> schema.findField(column.id())).toList();
+    return fields(stored);
+  }
+
+  /** Some of the columns in Iceberg's terms. */
+  public List<NestedField> fields(List<Column> columns) {
+    return columns.stream().map(column -> schema.findField(column.id())).toList();
   }
 
   /** The columns of the range level, if there is one. */

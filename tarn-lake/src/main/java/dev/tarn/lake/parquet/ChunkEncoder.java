@@ -24,9 +24,8 @@ final class ChunkEncoder implements AutoCloseable {
   private final ByteSink compressed = new ByteSink();
   private final ByteSink chunk = new ByteSink();
 
-  /** Encodes a chunk that will start at this position of its file. */
-  ColumnMetaData encode(
-      ParquetColumn column, ColumnMetrics metrics, Cells cells, int[] rows, long position)
+  /** Encodes a chunk, whose bytes are good until the next call. */
+  EncodedChunk encode(ParquetColumn column, ColumnMetrics metrics, Cells cells, int[] rows)
       throws IOException {
     Shredded shredded = new Shredded(column, cells, rows);
     Cells leaves = shredded.leaves();
@@ -37,13 +36,12 @@ final class ChunkEncoder implements AutoCloseable {
         new ColumnMetaData()
             .setType(column.leaf().getType())
             .setEncodings(List.of(Encoding.RLE, encoding))
-            .setPath_in_schema(column.path())
             .setCodec(CompressionCodec.ZSTD)
             .setNum_values(shredded.levelCount());
     chunk.resize(0);
     long plainBytes = 0;
     if (dictionary != null) {
-      metadata.setDictionary_page_offset(position);
+      metadata.setDictionary_page_offset(0);
       Encodings.writePlain(page, column.leaf(), leaves, dictionary.entries());
       plainBytes +=
           endPage(
@@ -52,7 +50,7 @@ final class ChunkEncoder implements AutoCloseable {
                   .setDictionary_page_header(
                       new DictionaryPageHeader(dictionary.entries().length, encoding)));
     }
-    metadata.setData_page_offset(position + chunk.size());
+    metadata.setData_page_offset(chunk.size());
     shredded.writeLevels(page);
     if (dictionary == null) {
       Encodings.writePlain(page, column.leaf(), leaves, values);
@@ -72,12 +70,8 @@ final class ChunkEncoder implements AutoCloseable {
       int[] distinct = dictionary == null ? values : dictionary.entries();
       metadata.setStatistics(metrics.add(leaves, values, distinct, rows.length - values.length));
     }
-    return metadata.setTotal_uncompressed_size(plainBytes).setTotal_compressed_size(chunk.size());
-  }
-
-  /** The bytes of the last chunk. */
-  ByteSink chunk() {
-    return chunk;
+    metadata.setTotal_uncompressed_size(plainBytes).setTotal_compressed_size(chunk.size());
+    return new EncodedChunk(metadata, chunk.array());
   }
 
   /** Moves the page into the chunk, and returns its size with its header, before compression. */

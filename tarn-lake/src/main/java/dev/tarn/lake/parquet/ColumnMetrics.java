@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
 import dev.tarn.lake.io.ByteSink;
+import dev.tarn.lake.rows.ByteCells;
 import dev.tarn.lake.rows.Cells;
 import dev.tarn.lake.rows.LongCells;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.util.BinaryUtil;
 import org.apache.iceberg.util.UnicodeUtil;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +67,34 @@ final class ColumnMetrics {
     return hasNaN || Math.max(lowBytes.length, highBytes.length) > MAX_CHUNK_BOUND_BYTES
         ? statistics
         : statistics.setMin_value(lowBytes).setMax_value(highBytes);
+  }
+
+  /** Whether a chunk's statistics say all that the file's need: NaN and long values have none. */
+  static boolean isDescribed(ColumnMetaData chunk) {
+    Statistics statistics = chunk.getStatistics();
+    return statistics != null
+        && (statistics.isSetMin_value() || statistics.getNull_count() == chunk.getNum_values());
+  }
+
+  /** Takes in a chunk that {@link #isDescribed}. */
+  void add(ColumnMetaData chunk, DataType type) {
+    Statistics statistics = chunk.getStatistics();
+    Cells bounds = Cells.create(type);
+    if (statistics.isSetMin_value()) {
+      addPlain(statistics.getMin_value(), bounds);
+      addPlain(statistics.getMax_value(), bounds);
+    }
+    int[] rows = IntStream.range(0, bounds.size()).toArray();
+    add(bounds, rows, rows, Math.toIntExact(statistics.getNull_count()));
+  }
+
+  private void addPlain(byte[] value, Cells target) {
+    if (column.leaf().getType() == Type.BYTE_ARRAY) {
+      ((ByteCells) target).addBytes(value, 0, value.length);
+    } else {
+      ByteBuffer page = ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN);
+      new PlainValues(column.leaf(), page, 1).copy(new int[] {0}, target);
+    }
   }
 
   long nulls() {

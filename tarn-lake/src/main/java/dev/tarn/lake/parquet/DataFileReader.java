@@ -1,6 +1,5 @@
 package dev.tarn.lake.parquet;
 
-import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.core.scan.ScanPart.ParquetFile;
 import dev.tarn.core.table.Column;
 import dev.tarn.lake.rows.Rows;
@@ -68,8 +67,6 @@ public final class DataFileReader {
 
   /** Empty for a file that is left to DuckDB, which gets remote files side by side. */
   public Optional<RowPicker> picker(ParquetFile file) {
-    return file.origin().equals(FileOrigin.LOCAL)
-        ? RowPicker.open(file.path(), file.fileRows(), fields)
-        : Optional.empty();
+    return RowPicker.open(file, fields);
   }
 }

@@ -1,5 +1,6 @@
 package dev.tarn.lake.parquet;
 
+import dev.tarn.core.table.Column;
 import dev.tarn.lake.io.ByteSink;
 import dev.tarn.lake.io.Disk;
 import dev.tarn.lake.rows.Rows;
@@ -7,6 +8,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +19,6 @@ import java.util.Map;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
@@ -34,6 +35,7 @@ public final class ParquetWriter {
 
   // DuckDB's own size. It scans row groups in parallel and skips them by their statistics.
   private static final int GROUP_ROWS = 122_880;
+  private static final int MIN_COPIED_ROWS = GROUP_ROWS / 3;
 
   private final Path path;
   private final List<ParquetColumn> columns;
@@ -50,40 +52,76 @@ public final class ParquetWriter {
 
   /** Adds some rows, whose columns are the file's fields in order, as one row group or more. */
   public void write(Rows rows, int[] positions) {
-    try (FileOutputStream file = new FileOutputStream(path.toFile(), length > 0);
+    try (FileOutputStream file = open();
         ChunkEncoder encoder = new ChunkEncoder()) {
-      Disk.beforeWrite(path);
-      if (length == 0) {
-        file.write(MAGIC);
-        length = MAGIC.length;
-      }
       for (int from = 0; from < positions.length; from += GROUP_ROWS) {
-        int to = Math.min(from + GROUP_ROWS, positions.length);
-        writeGroup(file, encoder, rows, Arrays.copyOfRange(positions, from, to));
+        int[] group =
+            Arrays.copyOfRange(positions, from, Math.min(from + GROUP_ROWS, positions.length));
+        writeGroup(
+            file,
+            group.length,
+            i -> encoder.encode(columns.get(i), metrics.get(i), rows.cells().get(i), group));
       }
     } catch (IOException e) {
       throw Disk.failure("write", path, e);
     }
   }
 
-  private void writeGroup(FileOutputStream file, ChunkEncoder encoder, Rows rows, int[] positions)
-      throws IOException {
+  /** Whether a file's row groups would be no better for being encoded again. */
+  public static boolean canCopy(RowPicker source) {
+    List<RowPicker.Group> groups = source.groups();
+    return groups.stream().mapToInt(RowPicker.Group::size).average().orElse(0) >= MIN_COPIED_ROWS
+        && groups.stream()
+            .flatMap(group -> group.chunks().stream())
+            .allMatch(ColumnMetrics::isDescribed);
+  }
+
+  /** Adds the row groups of a file that {@link #canCopy}, and was opened for the same fields. */
+  public void copy(RowPicker source, List<Column> stored) {
+    try (FileOutputStream file = open()) {
+      for (RowPicker.Group group : source.groups()) {
+        writeGroup(
+            file,
+            group.size(),
+            i -> {
+              metrics.get(i).add(group.chunks().get(i), stored.get(i).type());
+              return source.chunk(group, i);
+            });
+      }
+    } catch (IOException e) {
+      throw Disk.failure("write", path, e);
+    }
+  }
+
+  private FileOutputStream open() throws IOException {
+    Disk.beforeWrite(path);
+    if (length == 0) {
+      Files.write(path, MAGIC);
+      length = MAGIC.length;
+    }
+    return new FileOutputStream(path.toFile(), true);
+  }
+
+  private interface Chunks {
+    EncodedChunk of(int column) throws IOException;
+  }
+
+  private void writeGroup(FileOutputStream file, int rows, Chunks source) throws IOException {
     long start = length;
     long plainBytes = 0;
     List<ColumnChunk> chunks = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
-      ColumnMetaData chunk =
-          encoder.encode(columns.get(i), metrics.get(i), rows.cells().get(i), positions, length);
-      file.write(encoder.chunk().array(), 0, encoder.chunk().size());
-      length += encoder.chunk().size();
-      plainBytes += chunk.getTotal_uncompressed_size();
-      chunks.add(new ColumnChunk(0).setMeta_data(chunk));
+      EncodedChunk chunk = source.of(i);
+      chunks.add(new ColumnChunk(0).setMeta_data(chunk.movedTo(length, columns.get(i))));
+      file.write(chunk.bytes(), 0, chunk.length());
+      length += chunk.length();
+      plainBytes += chunk.metadata().getTotal_uncompressed_size();
     }
     groups.add(
-        new RowGroup(chunks, plainBytes, positions.length)
+        new RowGroup(chunks, plainBytes, rows)
             .setFile_offset(start)
             .setTotal_compressed_size(length - start));
-    rowCount += positions.length;
+    rowCount += rows;
   }
 
   /** Ends the file, which has had a {@link #write}, and syncs it. */

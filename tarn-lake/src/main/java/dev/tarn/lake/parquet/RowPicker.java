@@ -2,6 +2,8 @@ package dev.tarn.lake.parquet;
 
 import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.scan.FileOrigin;
+import dev.tarn.core.scan.ScanPart.ParquetFile;
 import dev.tarn.lake.rows.Rows;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -34,7 +36,11 @@ public final class RowPicker {
   private final List<Group> groups;
 
   /** A row group: its positions, and the chunk of each column. */
-  record Group(int start, int end, List<ColumnMetaData> chunks) {}
+  record Group(int start, int end, List<ColumnMetaData> chunks) {
+    int size() {
+      return end - start;
+    }
+  }
 
   private RowPicker(Path path, List<ParquetColumn> columns, List<Group> groups) {
     this.path = path;
@@ -43,13 +49,15 @@ public final class RowPicker {
   }
 
   /**
-   * Reads a file's footer. It is empty if the file is left to a general reader: for another
-   * engine's file, a list, a column that was added or widened since, or very wide values. The same
-   * goes for a missing file or a damaged footer, which that reader reports.
+   * Reads a file's footer. It is empty if the file is left to a general reader: for a remote file,
+   * another engine's, a list, a column that was added or widened since, or very wide values. The
+   * same goes for a missing file or a damaged footer, which that reader reports.
    */
-  public static Optional<RowPicker> open(Path path, long fileRows, List<NestedField> fields) {
+  public static Optional<RowPicker> open(ParquetFile source, List<NestedField> fields) {
+    Path path = source.path();
     List<ParquetColumn> columns = fields.stream().map(ParquetColumn::of).toList();
-    if (columns.stream().anyMatch(column -> column.maxRepetition() > 0)) {
+    if (!source.origin().equals(FileOrigin.LOCAL)
+        || columns.stream().anyMatch(column -> column.maxRepetition() > 0)) {
       return Optional.empty();
     }
     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
@@ -72,7 +80,7 @@ public final class RowPicker {
                     .mapToObj(i -> group.getColumns().get(i).getMeta_data())
                     .toList()));
       }
-      return end == fileRows && groups.stream().allMatch(RowPicker::isReadable)
+      return end == source.fileRows() && groups.stream().allMatch(RowPicker::isReadable)
           ? Optional.of(new RowPicker(path, columns, groups))
           : Optional.empty();
     } catch (IOException | RuntimeException damaged) {
@@ -99,21 +107,36 @@ public final class RowPicker {
         int[] rows = within(positions, group);
         for (int i = 0; i < columns.size() && rows.length > 0; i++) {
           byte[] chunk = read(file, group.chunks.get(i));
-          decoder.decode(
-              columns.get(i), chunk, group.end - group.start, rows, target.cells().get(i));
+          decoder.decode(columns.get(i), chunk, group.size(), rows, target.cells().get(i));
         }
       }
       if (target.size() != expected) {
         throw new IOException("It has too few rows");
       }
     } catch (IOException | RuntimeException e) {
-      throw new TarnException(
-          ErrorCode.DATA_DAMAGED,
-          e,
-          "Data file %s is damaged or unreadable (%s): restore it from a backup",
-          path,
-          String.valueOf(e.getMessage()));
+      throw damaged(e);
     }
+  }
+
+  /** One column of a row group, as it is encoded. */
+  EncodedChunk chunk(Group group, int column) {
+    try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+      ColumnMetaData metadata = group.chunks.get(column);
+      EncodedChunk chunk = new EncodedChunk(metadata, read(file, metadata));
+      chunk.verify(group.size());
+      return chunk;
+    } catch (IOException | RuntimeException e) {
+      throw damaged(e);
+    }
+  }
+
+  private TarnException damaged(Exception cause) {
+    return new TarnException(
+        ErrorCode.DATA_DAMAGED,
+        cause,
+        "Data file %s is damaged or unreadable (%s): restore it from a backup",
+        path,
+        String.valueOf(cause.getMessage()));
   }
 
   /** The index of the chunks that hold just this type for this field id, or -1. */

@@ -22,7 +22,6 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -72,10 +71,13 @@ final class Compaction implements Step {
   private void rewrite(int first, int end, BooleanSupplier cancelled) {
     DataWriter writer = new DataWriter(planned.base());
     writers.add(writer);
-    List<ParquetFile> files =
-        IntStream.range(first, end)
-            .mapToObj(i -> inputs.get(i).without(deletedThen.get(i)))
-            .toList();
+    List<ParquetFile> files = new ArrayList<>();
+    for (int i = first; i < end; i++) {
+      DataEntry input = inputs.get(i);
+      boolean copied =
+          deletedThen.get(i).isEmpty() && !cancelled.getAsBoolean() && writer.copy(input, i);
+      files.add(copied ? input.only(new RoaringBitmap()) : input.without(deletedThen.get(i)));
+    }
     outputs.addAll(merge(planned, files, first, writer, cancelled));
   }
 
