@@ -6,11 +6,13 @@ import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.core.type.DataType;
+import dev.tarn.core.type.Values;
 import dev.tarn.duckdb.DuckTypes;
 import dev.tarn.duckdb.ResultColumn;
 import dev.tarn.engine.rollup.StateLayout;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -48,13 +50,40 @@ public final class ResultLayout {
   /** The rows to store. */
   public String write(String query) {
     List<Column> values = columns.subList(0, outputs.size());
-    return values.stream()
-            .map(column -> DuckTypes.cast(Names.quote(column.name()), column.type()))
+    return IntStream.range(0, values.size())
+            .mapToObj(this::writeColumn)
             .collect(
                 joining(
                     ", ", "SELECT ", ", row_number() OVER () FROM (" + query + "\n) AS result("))
         + StateLayout.list(values)
         + ")";
+  }
+
+  private String writeColumn(int index) {
+    ResultColumn output = outputs.get(index);
+    String value = Names.quote(columns.get(index).name());
+    String stored = DuckTypes.cast(value, columns.get(index).type());
+    if (output.storableType().isPresent() || !isCastable(output)) {
+      return stored;
+    }
+    // Text can lose something, such as the seconds of an old time zone's offset.
+    String refusal =
+        "Column "
+            + output.name()
+            + " of type "
+            + output.type()
+            + " is stored as text, which would change this value. Select its parts as columns: ";
+    return String.format(
+        Locale.ROOT,
+        "CASE WHEN TRY_CAST(%1$s AS %2$s) IS NOT DISTINCT FROM %3$s THEN %1$s ELSE error(%4$s || %1$s) END",
+        stored,
+        output.type(),
+        value,
+        Values.quote(refusal));
+  }
+
+  private static boolean isCastable(ResultColumn output) {
+    return !output.type().contains("NULL") && !output.type().equals("ENUM");
   }
 
   /** The query's rows, given what to put in FROM for the stored ones. */
@@ -67,8 +96,7 @@ public final class ResultLayout {
   private String readColumn(int index) {
     ResultColumn output = outputs.get(index);
     String value = "v." + Names.quote(columns.get(index).name());
-    boolean castable = !output.type().contains("NULL") && !output.type().equals("ENUM");
-    return (castable ? "CAST(" + value + " AS " + output.type() + ")" : value)
+    return (isCastable(output) ? "CAST(" + value + " AS " + output.type() + ")" : value)
         + " AS "
         + Names.quote(output.name());
   }

@@ -9,11 +9,18 @@ import dev.tarn.engine.relation.Snapshot;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the versions that {@code AT} and {@code changes()} name. */
 final class History {
+  private static final String PART = "((?:\"[^\"]*+\")++|[^\".]++)";
+  private static final Pattern NAME = Pattern.compile(PART + "(?:\\." + PART + ")?");
+
   private final Snapshot snapshot;
   private final Function<String, @Nullable Object> evaluate;
 
@@ -33,9 +40,22 @@ final class History {
     };
   }
 
-  /** The name that the first argument of {@code changes()} spells. */
+  /** The name that the first argument of {@code changes()} spells, with or without quotes. */
   List<String> path(String argument) {
-    return List.of(String.valueOf(value("VARCHAR", argument)).split("\\.", 2));
+    String text = String.valueOf(value("VARCHAR", argument));
+    Matcher name = NAME.matcher(text);
+    return name.matches()
+        ? Stream.of(name.group(1), name.group(2))
+            .filter(Objects::nonNull)
+            .map(History::unquote)
+            .toList()
+        : List.of(text.split("\\.", 2));
+  }
+
+  private static String unquote(String part) {
+    return part.startsWith("\"")
+        ? part.substring(1, part.length() - 1).replace("\"\"", "\"")
+        : part;
   }
 
   long number(String expression) {

@@ -99,8 +99,11 @@ public final class Snapshot implements AutoCloseable {
 
   @Override
   public void close() {
-    scans.close();
-    releases.forEach(Runnable::run);
-    releases.clear();
+    try {
+      scans.close();
+    } finally {
+      releases.forEach(Runnable::run);
+      releases.clear();
+    }
   }
 }

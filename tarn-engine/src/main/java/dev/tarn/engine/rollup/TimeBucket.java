@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  * An expression whose value stays the same all through each unit of time, such as {@code
  * date_trunc('day', t)} or {@code year(t)}.
  */
-public record TimeBucket(Expr expr, Expr time, Unit unit) {
+record TimeBucket(Expr expr, Expr time, Unit unit) {
   private static final Map<Unit, Long> MICROS =
       Map.of(Unit.MINUTE, 60_000_000L, Unit.HOUR, 3_600_000_000L, Unit.DAY, 86_400_000_000L);
   private static final Pattern FORMAT_FIELD = Pattern.compile("%-?(.)");
 
   /** Units from fine to coarse. */
-  public enum Unit {
+  enum Unit {
     SECOND,
     MINUTE,
     HOUR,
@@ -38,13 +38,13 @@ public record TimeBucket(Expr expr, Expr time, Unit unit) {
     YEAR;
 
     /** Whether each of these lies inside one of the other. A week can span two months. */
-    public boolean nestsIn(Unit other) {
+    boolean nestsIn(Unit other) {
       return this == other || (this != WEEK && compareTo(other) < 0);
     }
   }
 
   /** An expression that has one value for each whole unit, or empty. */
-  public static Optional<TimeBucket> reading(Expr expr, Oracle oracle) {
+  static Optional<TimeBucket> reading(Expr expr, Oracle oracle) {
     Unit unit = null;
     int operand = 0;
     if (expr instanceof Cast cast && cast.type().equals("DATE")) {

@@ -124,7 +124,7 @@ final class ChangesEndpoint {
     return String.format(
         Locale.ROOT,
         "SELECT * FROM changes(%s, %d, %d) ORDER BY _change_type IN ('insert', 'update_after')",
-        Values.quote(table.name().schema() + "." + table.name().name()),
+        Values.quote(table.name().quoted()),
         from,
         to);
   }
