@@ -9,21 +9,6 @@ import java.util.Map;
 final class BarChart {
   private static final int ROW_HEIGHT = 30;
   private static final int LONGEST_BAR = 380;
-  private static final String PAGE =
-      """
-      <svg xmlns="http://www.w3.org/2000/svg" width="720" height="%d" font-family="sans-serif" font-size="14" fill="#1f2937">
-        <rect width="100%%" height="100%%" fill="white"/>
-        <text x="16" y="28" font-weight="bold">%s</text>
-      %s</svg>
-      """;
-  private static final String BAR =
-      """
-        <g transform="translate(240 %d)">
-          <text x="-10" y="15" text-anchor="end">%s</text>
-          <rect width="%d" height="20" fill="%s"/>
-          <text x="%d" y="15">%,d</text>
-        </g>
-      """;
 
   private BarChart() {}
 
@@ -41,9 +26,32 @@ final class BarChart {
       long thousands = Math.round(rate.getValue() / 1000);
       bars.append(
           String.format(
-              Locale.ROOT, BAR, top, rate.getKey(), width, colour, width + 8, 1000 * thousands));
+              Locale.ROOT,
+              """
+        <g transform="translate(240 %d)">
+          <text x="-10" y="15" text-anchor="end">%s</text>
+          <rect width="%d" height="20" fill="%s"/>
+          <text x="%d" y="15">%,d</text>
+        </g>
+      """,
+              top,
+              rate.getKey(),
+              width,
+              colour,
+              width + 8,
+              1000 * thousands));
       top += ROW_HEIGHT;
     }
-    return String.format(Locale.ROOT, PAGE, top + 6, title, bars);
+    return String.format(
+        Locale.ROOT,
+        """
+      <svg xmlns="http://www.w3.org/2000/svg" width="720" height="%d" font-family="sans-serif" font-size="14" fill="#1f2937">
+        <rect width="100%%" height="100%%" fill="white"/>
+        <text x="16" y="28" font-weight="bold">%s</text>
+      %s</svg>
+      """,
+        top + 6,
+        title,
+        bars);
   }
 }

@@ -66,7 +66,7 @@ final class RemoteReader extends ArrowReader {
 
   @Override
   protected Schema readSchema() {
-    return new Schema(columns.stream().map(c -> Vectors.field(c.name(), c.type())).toList());
+    return Column.arrowSchema(columns);
   }
 
   @Override

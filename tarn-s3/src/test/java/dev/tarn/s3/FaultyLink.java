@@ -1,6 +1,6 @@
 package dev.tarn.s3;
 
-import dev.tarn.lake.io.Workers;
+import dev.tarn.core.task.Daemons;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 /** Passes connections on to a test's own server, and loses requests or answers on cue. */
 final class FaultyLink implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-  private final ExecutorService threads = Executors.newCachedThreadPool(Workers.daemons("link"));
+  private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("link"));
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final int serverPort;
   private volatile Pattern cue;

@@ -26,7 +26,7 @@ public final class BatchStream implements AutoCloseable {
 
   /** Takes over the stream. */
   public BatchStream(List<Column> columns, OutputStream out) {
-    this(new Schema(columns.stream().map(c -> Vectors.field(c.name(), c.type())).toList()), out);
+    this(Column.arrowSchema(columns), out);
   }
 
   BatchStream(Schema schema, OutputStream out) {

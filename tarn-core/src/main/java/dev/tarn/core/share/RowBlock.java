@@ -2,6 +2,7 @@ package dev.tarn.core.share;
 
 import dev.tarn.core.change.ChangeBatch;
 import dev.tarn.core.change.Operation;
+import dev.tarn.core.table.Column;
 import dev.tarn.core.table.TableSchema;
 import dev.tarn.core.type.Vectors;
 import java.io.ByteArrayInputStream;
@@ -23,7 +24,6 @@ import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.WriteChannel;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
-import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * Changes on their way to a share.
@@ -116,9 +116,7 @@ public record RowBlock(ChangeBatch batch, long[] ids) implements AutoCloseable {
   }
 
   public static VectorSchemaRoot emptyRoot(TableSchema schema) {
-    return VectorSchemaRoot.create(
-        new Schema(schema.columns().stream().map(c -> Vectors.field(c.name(), c.type())).toList()),
-        Vectors.allocator());
+    return VectorSchemaRoot.create(Column.arrowSchema(schema.columns()), Vectors.allocator());
   }
 
   @Override

@@ -2,6 +2,9 @@ package dev.tarn.core.table;
 
 import dev.tarn.core.type.DataType;
 import dev.tarn.core.type.Values;
+import dev.tarn.core.type.Vectors;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,5 +23,9 @@ public record Column(
 
   public static Column required(int id, String name, DataType type) {
     return new Column(id, name, type, false, null);
+  }
+
+  public static Schema arrowSchema(List<Column> columns) {
+    return new Schema(columns.stream().map(c -> Vectors.field(c.name(), c.type())).toList());
   }
 }

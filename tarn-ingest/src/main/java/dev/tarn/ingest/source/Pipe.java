@@ -1,5 +1,6 @@
 package dev.tarn.ingest.source;
 
+import dev.tarn.core.task.Daemons;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,8 +30,7 @@ final class Pipe extends InputStream {
   Pipe(InputStream stream, BooleanSupplier interrupted, Runnable onIdle) {
     this.interrupted = interrupted;
     this.onIdle = onIdle;
-    this.pump = new Thread(() -> pump(stream), "tarn-pipe");
-    pump.setDaemon(true);
+    this.pump = Daemons.named("tarn-pipe").newThread(() -> pump(stream));
     pump.start();
   }
 

@@ -3,6 +3,7 @@ package dev.tarn.ingest.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.core.error.TarnException;
+import dev.tarn.core.task.Daemons;
 import dev.tarn.ingest.format.RecordReader;
 import dev.tarn.ingest.option.FileFormat;
 import dev.tarn.ingest.record.InputRecord;
@@ -46,8 +47,7 @@ final class StreamChunks implements AutoCloseable {
 
   StreamChunks(StreamSegment stream, Notices notices) {
     this.stream = stream;
-    this.thread = new Thread(() -> read(notices), "tarn-ingest-reader");
-    thread.setDaemon(true);
+    this.thread = Daemons.named("tarn-ingest-reader").newThread(() -> read(notices));
     thread.start();
   }
 

@@ -5,6 +5,7 @@ import dev.tarn.core.error.ErrorCode;
 import dev.tarn.core.error.TarnException;
 import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.core.store.CacheStatistics;
+import dev.tarn.core.task.Daemons;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,7 +41,7 @@ final class FileCache implements AutoCloseable {
   private final long maxBytes;
   private final BiConsumer<String, OutputStream> download;
   private final ExecutorService downloads =
-      Executors.newFixedThreadPool(DOWNLOADS, Workers.daemons("tarn-download"));
+      Executors.newFixedThreadPool(DOWNLOADS, Daemons.named("tarn-download"));
   private final Map<Path, Copy> copies = new LinkedHashMap<>(16, 0.75f, true);
   private long bytes;
   private long hits;

@@ -1,28 +1,21 @@
 package dev.tarn.lake.io;
 
+import dev.tarn.core.task.Daemons;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** Runs the independent parts of a write, such as its files, side by side. */
 public final class Workers {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
-  private static final ExecutorService POOL = Executors.newCachedThreadPool(daemons("tarn-worker"));
+  private static final ExecutorService POOL =
+      Executors.newCachedThreadPool(Daemons.named("tarn-worker"));
 
   private Workers() {}
-
-  public static ThreadFactory daemons(String name) {
-    return task -> {
-      Thread thread = new Thread(task, name);
-      thread.setDaemon(true);
-      return thread;
-    };
-  }
 
   /** Returns once no task is running, also when one has failed. */
   public static <T> void forEach(List<T> items, Consumer<T> task) {

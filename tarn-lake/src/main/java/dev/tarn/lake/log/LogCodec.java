@@ -115,7 +115,7 @@ record LogCodec(List<Column> columns, List<Column> key) {
   }
 
   private static VectorSchemaRoot root(List<Column> columns) {
-    return VectorSchemaRoot.create(Rows.arrowSchema(columns), Vectors.allocator());
+    return VectorSchemaRoot.create(Column.arrowSchema(columns), Vectors.allocator());
   }
 
   private static RoaringBitmap readPositions(DataInputStream in) throws IOException {

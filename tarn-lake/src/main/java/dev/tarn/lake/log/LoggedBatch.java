@@ -2,6 +2,7 @@ package dev.tarn.lake.log;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.core.table.Column;
 import dev.tarn.core.type.Vectors;
 import dev.tarn.lake.rows.Rows;
 import java.io.DataInputStream;
@@ -39,7 +40,7 @@ final class LoggedBatch {
     try (BufferAllocator memory =
             Vectors.allocator().newChildAllocator("log", 0, 4 * bytes + SPARE_BYTES);
         VectorSchemaRoot root =
-            VectorSchemaRoot.create(Rows.arrowSchema(target.columns()), memory);
+            VectorSchemaRoot.create(Column.arrowSchema(target.columns()), memory);
         ArrowRecordBatch batch =
             readBatch(new ReadChannel(Channels.newChannel(in)), bytes, memory)) {
       new VectorLoader(root).load(batch);

@@ -5,21 +5,15 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Widening;
 import dev.tarn.core.type.Values;
-import dev.tarn.core.type.Vectors;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Rows in columns on the heap. */
 public record Rows(List<Column> columns, List<Cells> cells) {
   public static Rows create(List<Column> columns) {
     return new Rows(columns, columns.stream().map(column -> Cells.create(column.type())).toList());
-  }
-
-  public static Schema arrowSchema(List<Column> columns) {
-    return new Schema(columns.stream().map(c -> Vectors.field(c.name(), c.type())).toList());
   }
 
   public int size() {

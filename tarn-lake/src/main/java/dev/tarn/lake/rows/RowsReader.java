@@ -1,5 +1,6 @@
 package dev.tarn.lake.rows;
 
+import dev.tarn.core.table.Column;
 import dev.tarn.core.type.Vectors;
 import java.io.IOException;
 import java.util.Arrays;
@@ -41,6 +42,6 @@ public final class RowsReader extends ArrowReader {
 
   @Override
   protected Schema readSchema() {
-    return Rows.arrowSchema(rows.columns());
+    return Column.arrowSchema(rows.columns());
   }
 }

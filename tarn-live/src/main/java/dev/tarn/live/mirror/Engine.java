@@ -1,6 +1,7 @@
 package dev.tarn.live.mirror;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tarn.core.task.Daemons;
 import dev.tarn.live.database.ConnectionLost;
 import dev.tarn.live.url.SourceUrl;
 import io.debezium.embedded.Connect;
@@ -77,8 +78,7 @@ final class Engine implements AutoCloseable {
                     failure = error != null ? error : new IllegalStateException(message))
             .notifying(this::enqueue)
             .build();
-    this.thread = new Thread(engine, "tarn-debezium");
-    thread.setDaemon(true);
+    this.thread = Daemons.named("tarn-debezium").newThread(engine);
     thread.start();
   }
 
