@@ -42,6 +42,23 @@ final class Shard {
     return word(slot) + word(Math.min(slot + SLOTS_PER_CACHE_LINE - 1, capacity - 1));
   }
 
+  /** Where the arena probably holds the key that has this hash, or -1. */
+  int offsetOf(long hash) {
+    for (int slot = home(hash); address(slot) != Address.NONE; slot = next(slot)) {
+      if ((word(slot) ^ hash) >>> 32 == 0) {
+        return (int) word(slot);
+      }
+    }
+    return -1;
+  }
+
+  /**
+   * Like {@link #touch}, for the key at an {@link #offsetOf} and as long as it is expected to be.
+   */
+  long touchKey(int offset, int length) {
+    return arena.get(offset) + arena.get(Math.min(offset + Integer.BYTES + length, arenaUsed) - 1);
+  }
+
   long put(Keys keys, int key, long address) {
     int slot = find(keys, key);
     long previous = address(slot);

@@ -134,11 +134,10 @@ final class RowIndex implements AutoCloseable {
   void follow(List<NewFile> written, LongUnaryOperator origin) {
     for (NewFile file : written) {
       int place = place(file.entry());
-      long[] hashes = file.hashes();
-      for (int row = 0; row < hashes.length; row++) {
-        keys.prefetch(hashes, row);
-        keys.relocate(hashes[row], origin.applyAsLong(file.origins()[row]), Address.of(place, row));
-      }
+      keys.relocate(
+          file.hashes(),
+          row -> origin.applyAsLong(file.origins()[row]),
+          row -> Address.of(place, row));
     }
   }
 

@@ -6,10 +6,10 @@ import dev.tarn.core.table.Column;
 import dev.tarn.core.type.TypeNames;
 import dev.tarn.lake.rows.Rows;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,8 +41,22 @@ class KeyIndexTest {
         }
         expected[key] = address;
       }
-      assertThat(IntStream.range(0, count).filter(key -> index.get(keys, key) != expected[key]))
-          .isEmpty();
+      // Every third key has moved on since, and must stay where it is.
+      long[] from = expected.clone();
+      for (int key = 0; key < count; key++) {
+        if (key % 3 == 0 || expected[key] == Address.NONE) {
+          from[key] = Address.of(Address.STAGED, key);
+        } else {
+          expected[key] = Address.of(Address.FIRST_FILE, key);
+        }
+      }
+      index.relocate(keys.hashes(), key -> from[key], key -> Address.of(Address.FIRST_FILE, key));
+      long[] found = new long[count];
+      for (int key = 0; key < count; key++) {
+        index.prefetch(keys, key);
+        found[key] = index.get(keys, key);
+      }
+      assertThat(Arrays.mismatch(found, expected)).isEqualTo(-1);
     }
     assertThat(folder).isEmptyDirectory();
     assertThat(heapLeft).hasValue(heapBudget);
