@@ -1,5 +1,6 @@
 package dev.tarn.cli.serve;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -13,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -105,6 +108,51 @@ class ServeCommandTest {
                   "SELECT count(*) AS a, count(DISTINCT n) AS b FROM t",
                   "-"))
           .isEqualTo("a,b\n" + posts + "," + posts + "\n");
+    }
+  }
+
+  @Test
+  void singleRowsThatShareCommitsSurviveACrash() throws Exception {
+    Path warehouse = folder.resolve("w");
+    Invocation.of(warehouse, "sql", "-e", "CREATE TABLE t (client INT, n INT)");
+    AtomicIntegerArray acknowledged = new AtomicIntegerArray(8);
+    List<CompletableFuture<Void>> clients = new ArrayList<>();
+    try (TarnProcess server = TarnProcess.serving(folder, "serve", "-w", warehouse.toString())) {
+      for (int i = 0; i < acknowledged.length(); i++) {
+        int client = i;
+        clients.add(
+            CompletableFuture.runAsync(
+                () -> insertUntilKilled(server, client, acknowledged),
+                task -> new Thread(task).start()));
+      }
+      while (IntStream.range(0, clients.size()).anyMatch(client -> acknowledged.get(client) < 40)
+          && clients.stream().noneMatch(CompletableFuture::isDone)) {
+        Thread.sleep(1);
+      }
+    }
+    clients.forEach(CompletableFuture::join);
+
+    String stored = "SELECT string_agg(n, ' ' ORDER BY n) FROM t GROUP BY client ORDER BY client";
+    List<String> lines =
+        Invocation.of(warehouse, "sql", "--format=csv", "-e", stored).out().lines().toList();
+    for (int client = 0; client < clients.size(); client++) {
+      int count = acknowledged.get(client);
+      String sure = IntStream.range(0, count).mapToObj(Integer::toString).collect(joining(" "));
+      assertThat(count).isGreaterThanOrEqualTo(40);
+      assertThat(lines.get(1 + client)).isIn(sure, sure + " " + count);
+    }
+  }
+
+  private static void insertUntilKilled(
+      TarnProcess server, int client, AtomicIntegerArray acknowledged) {
+    try {
+      while (true) {
+        String row = "(" + client + ", " + acknowledged.get(client) + ")";
+        server.post("/api/sql", "INSERT INTO t VALUES " + row, "unused");
+        acknowledged.incrementAndGet(client);
+      }
+    } catch (IOException | InterruptedException killed) {
+      // The last row may or may not have been stored.
     }
   }
 
