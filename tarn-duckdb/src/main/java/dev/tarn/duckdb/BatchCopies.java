@@ -3,7 +3,7 @@ package dev.tarn.duckdb;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.core.scan.ScanPart.Batches;
-import dev.tarn.core.scan.ScanPart.Remote;
+import dev.tarn.core.scan.ScanPart.Fetched;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.Values;
@@ -24,7 +24,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBConnection;
 
 /**
- * Arrow and remote parts as DuckDB tables, shared by an instance's connections. A stream can be
+ * Arrow and fetched parts as DuckDB tables, shared by an instance's connections. A stream can be
  * read only once, and a query may scan a table many times.
  */
 final class BatchCopies {
@@ -44,7 +44,7 @@ final class BatchCopies {
   }
 
   /** A copy of just these columns. Without any, it is only the right number of rows. */
-  Copy acquire(Remote part, List<Column> columns, Runnable checkNotCancelled) {
+  Copy acquire(Fetched part, List<Column> columns, Runnable checkNotCancelled) {
     Loader loader =
         copy -> {
           if (columns.isEmpty()) {
@@ -52,7 +52,7 @@ final class BatchCopies {
             run("CREATE VIEW " + copy.table + " AS FROM range(" + part.rowCount() + ")");
             return;
           }
-          RemoteReader reader = new RemoteReader(part, columns, checkNotCancelled);
+          FetchedReader reader = new FetchedReader(part, columns, checkNotCancelled);
           try {
             load(copy, reader);
           } finally {

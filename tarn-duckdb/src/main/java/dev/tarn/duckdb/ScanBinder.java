@@ -6,8 +6,8 @@ import dev.tarn.core.scan.FileOrigin;
 import dev.tarn.core.scan.Scan;
 import dev.tarn.core.scan.ScanPart;
 import dev.tarn.core.scan.ScanPart.Batches;
+import dev.tarn.core.scan.ScanPart.Fetched;
 import dev.tarn.core.scan.ScanPart.ParquetFile;
-import dev.tarn.core.scan.ScanPart.Remote;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Names;
 import dev.tarn.core.type.DataType;
@@ -53,8 +53,8 @@ public final class ScanBinder implements AutoCloseable {
           && file.deleted().isEmpty()
           && file.origin().columns(columns).equals(columns)) {
         wholeFiles.add(file.path());
-      } else if (part instanceof Remote remote) {
-        selects.add(fetch(remote, columns));
+      } else if (part instanceof Fetched fetched) {
+        selects.add(fetch(fetched, columns));
       } else if (part.rowCount() > 0) {
         selects.add(select(part, columns, null));
       }
@@ -123,7 +123,7 @@ public final class ScanBinder implements AutoCloseable {
     return "SELECT " + copied(copy, columns) + positions(index, "rowid") + " FROM " + copy.table();
   }
 
-  private String fetch(Remote part, List<Column> columns) {
+  private String fetch(Fetched part, List<Column> columns) {
     BatchCopies.Copy copy = batchCopies.acquire(part, columns, connection::checkNotCancelled);
     releases.add(() -> batchCopies.release(copy));
     return (columns.isEmpty() ? "" : "SELECT " + copied(copy, columns)) + " FROM " + copy.table();

@@ -10,6 +10,7 @@ import dev.tarn.core.table.TableDefinition;
 import dev.tarn.lake.catalog.Retention;
 import dev.tarn.lake.layout.FixedValues;
 import dev.tarn.lake.layout.Partition;
+import dev.tarn.lake.parquet.ScatteredRows;
 import dev.tarn.lake.state.History;
 import dev.tarn.lake.state.LeasedState;
 import dev.tarn.lake.state.Manifests;
@@ -84,6 +85,11 @@ final class LakeVersion implements TableVersion {
     Optional<Retention.Lease> lease = leased.leaseEarlier(editor.loader(), earlier);
     lease.ifPresent(earlierLeases::add);
     return lease.flatMap(unused -> history.changes(state, earlier));
+  }
+
+  @Override
+  public Scan gather(Scan changed, List<Column> columns) {
+    return ScatteredRows.gather(changed, state.shape().schema(), columns);
   }
 
   @Override

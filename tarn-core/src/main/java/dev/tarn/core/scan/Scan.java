@@ -30,6 +30,10 @@ public record Scan(List<ScanPart> parts, int totalFiles) {
     return parts.stream().anyMatch(ScanPart.Remote.class::isInstance);
   }
 
+  public boolean hasFetchedParts() {
+    return parts.stream().anyMatch(ScanPart.Fetched.class::isInstance);
+  }
+
   public long fileCount() {
     return parts.stream().filter(ScanPart.ParquetFile.class::isInstance).count();
   }

@@ -47,16 +47,13 @@ public sealed interface ScanPart {
    */
   record Batches(long rowCount, Object identity, Supplier<ArrowReader> open) implements ScanPart {}
 
-  /** Rows that a cluster serves. Nothing is fetched until asked for, and even a count is a read. */
-  non-sealed interface Remote extends ScanPart {
+  /** Rows that are fetched when asked for, and then only in the columns that are needed. */
+  non-sealed interface Fetched extends ScanPart {
     /** Equal only for parts with the same rows. */
     Object identity();
 
     /** Whether later statements may meet the same identity, so that a copy is worth keeping. */
     boolean recurs();
-
-    /** How many of the table's tablets hold the rows. */
-    int tabletCount();
 
     /** Starts a pass over some of the table's columns, at least one. */
     Pass open(List<Column> columns);
@@ -69,5 +66,11 @@ public sealed interface ScanPart {
       @Override
       void close();
     }
+  }
+
+  /** Rows that a cluster serves, where even a count is a read. */
+  interface Remote extends Fetched {
+    /** How many of the table's tablets hold the rows. */
+    int tabletCount();
   }
 }

@@ -52,6 +52,14 @@ public interface TableVersion extends AutoCloseable {
    */
   Optional<Changes> changesSince(long earlier);
 
+  /**
+   * One side of this version's {@link #changesSince changes}, in the form that is quickest to read
+   * on this machine. Only the given columns can be read from it.
+   */
+  default Scan gather(Scan changed, List<Column> columns) {
+    return changed;
+  }
+
   /** The latest value that commits gave to each key of {@link Commit#state}. */
   Map<String, String> state();
 

@@ -9,7 +9,9 @@ import dev.tarn.duckdb.DuckTypes;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Spares a remote scan the columns that nothing reads. DuckDB does that itself for files. */
+/**
+ * Spares a scan that is fetched the columns that nothing reads. DuckDB does that itself for files.
+ */
 public final class Projection {
   private Projection() {}
 
@@ -17,7 +19,7 @@ public final class Projection {
   public static String select(
       Snapshot snapshot, Scan scan, List<Column> columns, Predicate<Column> needed) {
     List<Column> fetched = columns.stream().filter(needed).toList();
-    if (!scan.isRemote() || fetched.equals(columns)) {
+    if (!scan.hasFetchedParts() || fetched.equals(columns)) {
       return snapshot.select(scan, columns);
     }
     return columns.stream()

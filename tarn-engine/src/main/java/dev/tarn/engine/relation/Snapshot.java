@@ -26,6 +26,7 @@ public final class Snapshot implements AutoCloseable {
   private final Map<String, TableVersion> current;
   private final List<Runnable> releases;
   private final Cohort cohort;
+  private final boolean runsHere;
   private @Nullable List<PlainView> plainViews;
 
   public Snapshot(Store store, DuckConnection connection) {
@@ -41,6 +42,7 @@ public final class Snapshot implements AutoCloseable {
     this.current = new HashMap<>();
     this.releases = new ArrayList<>(List.of(cohort::leave));
     this.cohort = cohort;
+    this.runsHere = true;
   }
 
   private Snapshot(Snapshot same, BiFunction<Scan, List<Column>, String> selects) {
@@ -51,11 +53,17 @@ public final class Snapshot implements AutoCloseable {
     this.current = same.current;
     this.releases = same.releases;
     this.cohort = same.cohort;
+    this.runsHere = false;
   }
 
   /** The same versions, for SQL that will run elsewhere. Closing either snapshot closes both. */
   public Snapshot selectingWith(BiFunction<Scan, List<Column>, String> otherSelects) {
     return new Snapshot(this, otherSelects);
+  }
+
+  /** Whether the SQL of its scans is for this process. */
+  boolean runsHere() {
+    return runsHere;
   }
 
   /** The name that a reference of one or two parts stands for. */

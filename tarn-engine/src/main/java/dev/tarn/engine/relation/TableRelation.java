@@ -93,8 +93,8 @@ public final class TableRelation implements Relation {
                 new Delta(
                     since.added().rowCount(),
                     since.removed().rowCount(),
-                    () -> select(since.added()),
-                    () -> select(since.removed())));
+                    () -> selectChanged(since.added()),
+                    () -> selectChanged(since.removed())));
   }
 
   private Optional<Changes> readChanges(long earlier) {
@@ -105,7 +105,16 @@ public final class TableRelation implements Relation {
     return version.changesSince(earlier);
   }
 
+  private String selectChanged(Scan scan) {
+    List<Column> read = columns.stream().filter(this::isNeeded).toList();
+    return select(snapshot.runsHere() ? version.gather(scan, read) : scan);
+  }
+
   private String select(Scan scan) {
-    return Projection.select(snapshot, scan, columns, column -> needed.test(column.name()));
+    return Projection.select(snapshot, scan, columns, this::isNeeded);
+  }
+
+  private boolean isNeeded(Column column) {
+    return needed.test(column.name());
   }
 }

@@ -55,7 +55,7 @@ final class Shard {
   /**
    * Like {@link #touch}, for the key at an {@link #offsetOf} and as long as it is expected to be.
    */
-  long touchKey(int offset, int length) {
+  int touchKey(int offset, int length) {
     return arena.get(offset) + arena.get(Math.min(offset + Integer.BYTES + length, arenaUsed) - 1);
   }
 

@@ -12,7 +12,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Reads whole data files into rows: Tarn's own directly, and any others through DuckDB. */
 public final class DataFileReader {
@@ -43,9 +42,7 @@ public final class DataFileReader {
         continue;
       }
       for (RowPicker.Group group : picker.groups()) {
-        RoaringBitmap live = RoaringBitmap.bitmapOfRange(group.start(), group.end());
-        live.andNot(file.deleted());
-        int[] positions = live.toArray();
+        int[] positions = group.live(file);
         picker.pick(positions, chunk.rows());
         chunk.addPlaces(part, positions);
         if (chunk.rows().size() > 0 && isFull.test(chunk.rows())) {

@@ -19,6 +19,7 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Reads chosen rows of a file that {@link ParquetWriter} wrote. A query would decode every value of
@@ -39,6 +40,13 @@ public final class RowPicker {
   record Group(int start, int end, List<ColumnMetaData> chunks) {
     int size() {
       return end - start;
+    }
+
+    /** Its positions that a scan of the file reads. */
+    int[] live(ParquetFile file) {
+      RoaringBitmap live = RoaringBitmap.bitmapOfRange(start, end);
+      live.andNot(file.deleted());
+      return live.toArray();
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.table.Widening;
 import dev.tarn.core.type.Values;
+import dev.tarn.core.type.Vectors;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
@@ -88,12 +89,20 @@ public record Rows(List<Column> columns, List<Cells> cells) {
     return converted;
   }
 
-  /** Fills the vectors of a root that has {@link #arrowSchema} with some of the rows. */
+  /** Fills the vectors of a root that has {@link Column#arrowSchema} with some of the rows. */
   public void copyTo(VectorSchemaRoot root, int[] rows) {
     for (int i = 0; i < cells.size(); i++) {
       cells.get(i).copyTo(root.getVector(i), rows);
     }
     root.setRowCount(rows.length);
+  }
+
+  /** A new vector for each column, which the caller closes. */
+  public List<FieldVector> toVectors() {
+    List<FieldVector> vectors =
+        columns.stream().map(column -> Vectors.create(column.name(), column.type())).toList();
+    copyTo(new VectorSchemaRoot(vectors), all());
+    return vectors;
   }
 
   /** A row as users read it, such as {@code id = 7, site = 'a'}. */

@@ -1,6 +1,6 @@
 package dev.tarn.duckdb;
 
-import dev.tarn.core.scan.ScanPart.Remote;
+import dev.tarn.core.scan.ScanPart.Fetched;
 import dev.tarn.core.table.Column;
 import dev.tarn.core.type.Vectors;
 import java.io.IOException;
@@ -11,14 +11,14 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A remote part as an Arrow stream. Only text crosses into DuckDB, so a failure is kept here. */
-final class RemoteReader extends ArrowReader {
-  private final Remote.Pass pass;
+/** A fetched part as an Arrow stream. Only text crosses into DuckDB, so a failure is kept here. */
+final class FetchedReader extends ArrowReader {
+  private final Fetched.Pass pass;
   private final List<Column> columns;
   private final Runnable checkNotCancelled;
   private volatile @Nullable RuntimeException failure;
 
-  RemoteReader(Remote part, List<Column> columns, Runnable checkNotCancelled) {
+  FetchedReader(Fetched part, List<Column> columns, Runnable checkNotCancelled) {
     super(Vectors.allocator());
     this.pass = part.open(columns);
     this.columns = columns;
