@@ -1,5 +1,6 @@
 package dev.tarn.bench;
 
+import dev.tarn.core.type.Vectors;
 import dev.tarn.lake.io.Disk;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -49,7 +50,8 @@ final class MemoryBenchmark {
         double load = table.load();
         Measure.settle();
         // Whatever else the load left on the heap counts too, so this is an upper bound.
-        long index = liveHeap() - heapBefore + indexFiles();
+        long index =
+            liveHeap() - heapBefore + Vectors.allocator().getAllocatedMemory() + indexFiles();
         double updates = 0;
         for (int batch = 0; batch < BATCHES; batch++) {
           updates += table.update();

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An in-memory DuckDB instance, started on first use. Safe for many threads. */
 public final class DuckDb implements AutoCloseable {
+  /** How much of the machine's memory queries may take. */
+  public static final int MEMORY_PERCENT = 40;
+
   private final Path tempDirectory;
   private final BatchCopies batchCopies = new BatchCopies(this);
   private final ParquetFiles parquet = new ParquetFiles();
@@ -87,7 +90,7 @@ public final class DuckDb implements AutoCloseable {
     // The instance holds only derived data, and one client's query must not end the others'.
     settings.setProperty("disable_database_invalidation", "true");
     // The Java heap may take half of the memory, and a query beyond this share spills to disk.
-    settings.setProperty("memory_limit", "40%");
+    settings.setProperty("memory_limit", MEMORY_PERCENT + "%");
     settings.setProperty("temp_directory", spillDirectory().toString());
     settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
     return settings;

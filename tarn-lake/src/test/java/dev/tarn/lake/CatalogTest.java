@@ -257,7 +257,12 @@ class CatalogTest extends StoreTest {
   @Test
   void theIndexOfATableThatAnotherProcessDroppedIsFreed() {
     AtomicLong heapLeft =
-        ((LakeTable) warehouse.create(SIMPLE)).editor().loader().warehouse().indexHeapLeft();
+        ((LakeTable) warehouse.create(SIMPLE))
+            .editor()
+            .loader()
+            .warehouse()
+            .indexBudget()
+            .heapLeft();
     long unused = heapLeft.get();
     for (boolean replaced : List.of(true, false)) {
       warehouse.commit(Operation.INSERT, numbered(0, 200, 1));

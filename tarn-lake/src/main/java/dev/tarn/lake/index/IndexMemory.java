@@ -1,5 +1,7 @@
 package dev.tarn.lake.index;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.lake.io.Disk;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -10,39 +12,51 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.OutOfMemoryException;
 
 /**
- * Zeroed memory for one index: from the heap up to a budget, and beyond that mapped from files,
- * which the operating system pages in and out.
+ * Zeroed memory for one index, within an {@link IndexBudget}. Mapped files come last: the operating
+ * system keeps writing their changed pages out, and each then faults at its next change.
  */
 final class IndexMemory {
   // A small table is not worth the open files.
-  private static final int MIN_MAPPED_BYTES = 1 << 16;
+  private static final int ALWAYS_ON_HEAP_BYTES = 1 << 16;
 
-  private final Path folder;
-  private final IdentityHashMap<ByteBuffer, RandomAccessFile> mapped = new IdentityHashMap<>();
-  private final AtomicLong heapLeft;
-  private long heapUsed;
+  private final IndexBudget budget;
+  private final IdentityHashMap<ByteBuffer, Runnable> releases = new IdentityHashMap<>();
 
-  IndexMemory(Path folder, AtomicLong heapLeft) {
-    this.folder = folder;
-    this.heapLeft = heapLeft;
+  IndexMemory(IndexBudget budget) {
+    this.budget = budget;
   }
 
   ByteBuffer allocate(int bytes) {
-    if (bytes <= Math.max(MIN_MAPPED_BYTES, heapLeft.get())) {
-      useHeap(bytes);
-      return ByteBuffer.allocate(bytes).order(ByteOrder.nativeOrder());
+    if (bytes <= Math.max(ALWAYS_ON_HEAP_BYTES, budget.heapLeft().get())) {
+      ByteBuffer buffer = ByteBuffer.allocate(bytes);
+      budget.heapLeft().addAndGet(-bytes);
+      return lend(buffer, () -> budget.heapLeft().addAndGet(bytes));
     }
+    try {
+      ArrowBuf offHeap = budget.offHeap().get().buffer(bytes);
+      return lend(offHeap.setZero(0, bytes).nioBuffer(0, bytes), offHeap::close);
+    } catch (OutOfMemoryException overItsLimit) {
+      return inFile(bytes);
+    }
+  }
+
+  private ByteBuffer lend(ByteBuffer buffer, Runnable release) {
+    releases.put(buffer, release);
+    return buffer.order(ByteOrder.nativeOrder());
+  }
+
+  private ByteBuffer inFile(int bytes) {
+    Path folder = budget.spillFolder();
     try {
       Path path = Files.createTempFile(Files.createDirectories(folder), "index-", "");
       RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
       // Without a name, the file cannot outlive a crash.
       Files.delete(path);
-      ByteBuffer buffer = map(file, bytes);
-      mapped.put(buffer, file);
-      return buffer;
+      return lend(map(file, bytes), () -> unmap(file));
     } catch (IOException e) {
       throw Disk.failure("map the key index in", folder, e);
     }
@@ -55,37 +69,28 @@ final class IndexMemory {
       for (int left = bytes; left > 0; left -= zeros.length) {
         file.write(zeros, 0, Math.min(left, zeros.length));
       }
-      return file.getChannel()
-          .map(FileChannel.MapMode.READ_WRITE, 0, bytes)
-          .order(ByteOrder.nativeOrder());
+      return file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, bytes);
     } catch (IOException e) {
       file.close();
       throw e;
     }
   }
 
-  /** Takes back a buffer, which must never be touched again. */
-  void free(ByteBuffer buffer) {
-    RandomAccessFile file = mapped.remove(buffer);
-    if (file == null) {
-      useHeap(-buffer.capacity());
-      return;
-    }
-    // Only a garbage collection ends a mapping, but an empty file holds no pages.
+  // Only a garbage collection ends a mapping, but an empty file holds no pages.
+  private void unmap(RandomAccessFile file) {
     try (file) {
       file.setLength(0);
     } catch (IOException e) {
-      throw Disk.failure("release the key index in", folder, e);
+      throw Disk.failure("release the key index in", budget.spillFolder(), e);
     }
   }
 
-  void freeAll() {
-    List.copyOf(mapped.keySet()).forEach(this::free);
-    useHeap(-heapUsed);
+  /** Takes back a buffer, which must never be touched again. */
+  void free(ByteBuffer buffer) {
+    requireNonNull(releases.remove(buffer)).run();
   }
 
-  private void useHeap(long bytes) {
-    heapUsed += bytes;
-    heapLeft.addAndGet(-bytes);
+  void freeAll() {
+    List.copyOf(releases.keySet()).forEach(this::free);
   }
 }

@@ -2,9 +2,8 @@ package dev.tarn.lake.index;
 
 import dev.tarn.core.table.Column;
 import dev.tarn.lake.io.Workers;
-import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
@@ -25,17 +24,15 @@ public final class KeyIndex implements AutoCloseable {
   @SuppressWarnings("UnusedVariable") // Without a use, the compiler would drop the prefetches.
   private long touched;
 
-  /**
-   * Makes an empty index.
-   *
-   * @param spillFolder takes the files of whatever does not fit on the heap
-   * @param heapLeft the bytes of heap that all indexes together may still take
-   */
-  public KeyIndex(List<Column> key, long expectedKeys, Path spillFolder, AtomicLong heapLeft) {
-    this.memory = new IndexMemory(spillFolder, heapLeft);
+  public KeyIndex(List<Column> key, long expectedKeys, IndexBudget budget) {
+    this.memory = new IndexMemory(budget);
     this.wordIsKey = Keys.fitLong(key);
-    for (int i = 0; i < SHARDS; i++) {
-      shards[i] = new Shard(memory, wordIsKey, Math.toIntExact(expectedKeys / SHARDS));
+    try {
+      Arrays.setAll(
+          shards, unused -> new Shard(memory, wordIsKey, Math.toIntExact(expectedKeys / SHARDS)));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      memory.freeAll();
+      throw e;
     }
   }
 
@@ -136,6 +133,8 @@ public final class KeyIndex implements AutoCloseable {
 
   @Override
   public void close() {
+    // A later call must fail, and not write to memory that has been freed.
+    Arrays.fill(shards, null);
     memory.freeAll();
   }
 }

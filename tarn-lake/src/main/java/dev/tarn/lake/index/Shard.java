@@ -29,7 +29,7 @@ final class Shard {
     this.wordIsKey = wordIsKey;
     this.capacity = Math.max(8, expectedKeys + expectedKeys / 2);
     this.slots = memory.allocate(Math.multiplyExact(capacity, SLOT));
-    this.arena = ByteBuffer.allocate(0);
+    this.arena = memory.allocate(0);
   }
 
   long get(Keys keys, int key) {

@@ -8,13 +8,13 @@ import dev.tarn.core.task.Cluster;
 import dev.tarn.duckdb.DuckDb;
 import dev.tarn.lake.catalog.Catalog;
 import dev.tarn.lake.deletes.DeleteCache;
+import dev.tarn.lake.index.IndexBudget;
 import dev.tarn.lake.io.StorageAddress;
 import dev.tarn.lake.io.WarehouseFiles;
 import dev.tarn.lake.rows.ScanReader;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ public final class Warehouse implements AutoCloseable {
   private final ScanReader reader;
   private final DeleteCache deletes;
   private final Manifests manifests = new Manifests();
-  private final AtomicLong indexHeapLeft;
+  private final IndexBudget indexBudget;
 
   /** Temporary files go into {@code root}. */
   public Warehouse(
@@ -49,7 +49,10 @@ public final class Warehouse implements AutoCloseable {
     this.logPolicy = logPolicy;
     this.reader = new ScanReader(duck, files.address().cacheBytes() / 2);
     this.deletes = new DeleteCache(reader, tuning.deleteCacheBytes());
-    this.indexHeapLeft = new AtomicLong(tuning.indexHeapBytes());
+    this.indexBudget =
+        catalog == null
+            ? IndexBudget.ofExecutor(tuning.indexHeapBytes(), tempFolder(root))
+            : IndexBudget.ofMachine(tuning.indexHeapBytes(), tempFolder(root));
   }
 
   /** A warehouse's files as another process works on them, with no catalog, log or lock. */
@@ -104,8 +107,8 @@ public final class Warehouse implements AutoCloseable {
     return manifests;
   }
 
-  public AtomicLong indexHeapLeft() {
-    return indexHeapLeft;
+  public IndexBudget indexBudget() {
+    return indexBudget;
   }
 
   /** A table's metadata as other engines take it from a catalog. */

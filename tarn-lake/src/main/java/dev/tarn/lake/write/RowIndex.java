@@ -43,9 +43,7 @@ final class RowIndex implements AutoCloseable {
   RowIndex(Warehouse warehouse, TableShape shape, long expectedRows) {
     this.key = shape.key();
     this.keyReader = new DataFileReader(warehouse.reader(), shape.schema(), key);
-    this.keys =
-        new KeyIndex(
-            key, expectedRows, Warehouse.tempFolder(warehouse.root()), warehouse.indexHeapLeft());
+    this.keys = new KeyIndex(key, expectedRows, warehouse.indexBudget());
   }
 
   KeyIndex keys() {

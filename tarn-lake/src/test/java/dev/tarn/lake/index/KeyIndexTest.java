@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -18,8 +20,8 @@ class KeyIndexTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @CsvSource({"BIGINT, 100000000", "BIGINT, 0", "STRING, 100000000", "STRING, 0"})
-  void followsAMapThroughGrowthAndRemovals(String type, long heapBudget) {
+  @CsvSource({"BIGINT, 99, 0", "BIGINT, 0, 99", "BIGINT, 0, 0", "STRING, 99, 0", "STRING, 4, 16"})
+  void followsAMapThroughGrowthAndRemovals(String type, long heapMegabytes, long offHeapMegabytes) {
     Rows rows = Rows.create(List.of(Column.required(1, "k", TypeNames.parse(type))));
     // Enough keys that some share the 37 bits of hash that the index keeps for text.
     int count = 1_000_000;
@@ -29,8 +31,11 @@ class KeyIndexTest {
     Keys keys = Keys.of(rows, 0);
     long[] expected = new long[count];
     Random random = new Random(1);
-    AtomicLong heapLeft = new AtomicLong(heapBudget);
-    try (KeyIndex index = new KeyIndex(rows.columns(), 0, folder, heapLeft)) {
+    AtomicLong heapLeft = new AtomicLong(heapMegabytes << 20);
+    // Closing the allocator fails if the index has kept any of its memory.
+    try (BufferAllocator offHeap = new RootAllocator(offHeapMegabytes << 20);
+        KeyIndex index =
+            new KeyIndex(rows.columns(), 0, new IndexBudget(heapLeft, () -> offHeap, folder))) {
       for (int step = 1; step <= 2 * count; step++) {
         int key = step <= count ? step - 1 : random.nextInt(count);
         long address = random.nextInt(4) == 0 ? Address.NONE : Address.of(Address.LOG, step);
@@ -57,8 +62,10 @@ class KeyIndexTest {
         found[key] = index.get(keys, key);
       }
       assertThat(Arrays.mismatch(found, expected)).isEqualTo(-1);
+      assertThat(offHeap.getAllocatedMemory())
+          .isBetween(offHeapMegabytes << 17, offHeapMegabytes << 20);
     }
     assertThat(folder).isEmptyDirectory();
-    assertThat(heapLeft).hasValue(heapBudget);
+    assertThat(heapLeft).hasValue(heapMegabytes << 20);
   }
 }
