@@ -109,9 +109,11 @@ final class Shard {
     }
     int start = keys.start(key);
     int stored = offset + Integer.BYTES;
-    return arena.hasArray()
-        ? Arrays.equals(arena.array(), stored, stored + length, keys.bytes(), start, start + length)
-        : arena.slice(stored, length).equals(ByteBuffer.wrap(keys.bytes(), start, length));
+    if (!arena.hasArray()) {
+      return arena.slice(stored, length).equals(ByteBuffer.wrap(keys.bytes(), start, length));
+    }
+    int from = arena.arrayOffset() + stored;
+    return Arrays.equals(arena.array(), from, from + length, keys.bytes(), start, start + length);
   }
 
   private int store(Keys keys, int key) {
