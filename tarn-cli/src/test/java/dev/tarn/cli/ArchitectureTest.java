@@ -35,6 +35,7 @@ class ArchitectureTest {
           uses(
               "lake",
               "dev.tarn.duckdb",
+              "com.sun.management",
               "org.apache.iceberg",
               "org.apache.parquet",
               "org.apache.hadoop",
