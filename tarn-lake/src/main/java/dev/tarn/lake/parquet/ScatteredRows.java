@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScatteredRows implements ScanPart.Fetched {
   // With fewer rows around each, copying them into the query costs more than it saves.
-  private static final int MIN_SPREAD = 8;
+  private static final int MIN_SPREAD = 16;
   // Bounds the heap that a pass takes, and how long it goes without looking for a cancellation.
   private static final int GROUPS_AT_A_TIME = 16 * Runtime.getRuntime().availableProcessors();
 
